@@ -1,0 +1,1 @@
+"""Getting models onto this machine: the catalog, downloads, and the library of installs."""

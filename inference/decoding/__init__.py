@@ -1,0 +1,1 @@
+"""Choosing tokens. A strategy is a generator, and one driver runs them all."""

@@ -1,0 +1,148 @@
+"""The one decoding loop: it runs any strategy, on any model, over a batch of sentences."""
+
+import zlib
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import takewhile
+from typing import NamedTuple
+
+import numpy as np
+
+from ..errors import InputError
+from ..runtime.model import Input, Model, Source
+from ..runtime.run import NO_SLOTS, Feed, Options, Prediction, Run
+from ..runtime.vocabulary import Role
+from . import strategies
+from .settings import Decoding
+from .steps import Rules, Step
+
+
+class Task(NamedTuple):
+    source: Source
+    prefix: Sequence[Input] = ()  # forced; if it ends with an end token, nothing is searched
+    no_repeat: int = 0
+    only_prefix: bool = False  # stop after the prefix, whatever it ends with
+
+
+class Search:
+    """The state of one sentence's decoding."""
+
+    def __init__(self, model: Model, task: Task, settings: Decoding, *, record: bool) -> None:
+        source, self.task, self._settings, self._record = task.source, task, settings, record
+        text = source.read.roles == Role.SOURCE
+        room = model.architecture.positions - len(source.prompt)
+        if len(source.read) > model.architecture.positions or room < max(len(task.prefix), 16):
+            raise InputError("This sentence is too long for the model to take in one piece.")
+        limit = min(max(int(2.5 * text.sum()), len(task.prefix)) + 12, room)
+        self._rules = Rules(
+            model.ends,
+            model.vocabulary.controls - model.ends,
+            len(task.prefix) if task.only_prefix else limit,
+            text,
+            zlib.crc32(source.read.ids.tobytes()),
+            task.no_repeat,
+        )
+        self.running: list[Step] = []  # best first
+        self.finished: list[Step] = []  # best first; empty until the search is over
+        self.tried: dict[tuple[int, ...], Step] = {}  # every hypothesis, if they are recorded
+        self.encoder_attention: np.ndarray | None = None
+        self.encode_seconds = self.seconds = 0.0
+        self.batch = 1
+
+    @property
+    def best(self) -> Step:
+        return (self.finished or self.running)[0]
+
+    @property
+    def committed(self) -> int:
+        """How many of the best hypothesis's tokens can no longer change."""
+        if self.finished:
+            return len(self.best.tokens)
+        columns = zip(*(step.tokens for step in self.running), strict=False)
+        return sum(1 for _ in takewhile(lambda column: len(set(column)) == 1, columns))
+
+    def opening(self, cached: int) -> Feed:
+        """The rest of the prompt and the forced tokens, all in one step."""
+        prefix = list(self.task.prefix)
+        forced = [token[0][0] if isinstance(token, tuple) else token for token in prefix]
+        if forced and (forced[-1] in self._rules.ends or len(forced) >= self._rules.limit):
+            prefix.pop()  # nothing follows the last token, so it is never an input
+        inputs = [*self.task.source.prompt.ids[cached:].tolist(), *prefix]
+        return Feed(np.arange(cached), inputs, len(prefix) + 1, forced)
+
+    def open(self, predictions: Sequence[Prediction]) -> None:
+        step = Step()
+        for forced, prediction in zip(self.task.prefix, predictions, strict=False):
+            token, mix = (forced[0][0], forced) if isinstance(forced, tuple) else (forced, None)
+            logprob = prediction.logprobs[prediction.ids.index(token)]
+            step = self._rules.extend(step, prediction, token, logprob, mix)
+        self._strategy = strategies.start(step, self._rules, self._settings)
+        self._send(None)
+        if not self.finished:
+            self._send({step: predictions[-1]})
+
+    def feeds(self) -> list[Feed]:
+        live = [step for step in self.running if not step.ended]
+        if self._settings.cache:
+            return [Feed(step.prediction.slots, (step.input,)) for step in live if step.prediction]
+        prompt = self.task.source.prompt.ids.tolist()
+        after = np.arange(len(prompt))  # the slots that the first feed is about to take
+        chains = [Feed(after, [link.input for link in step.chain()]) for step in live]
+        return [Feed(NO_SLOTS, prompt, 0), *chains]
+
+    def advance(self, predictions: Sequence[Prediction]) -> None:
+        live = [step for step in self.running if not step.ended]
+        self._send(dict(zip(live, predictions, strict=True)))
+
+    def _send(self, predictions: Mapping[Step, Prediction] | None) -> None:
+        try:
+            self.running = self._strategy.send(predictions)  # type: ignore[arg-type]
+        except StopIteration as stop:
+            self.finished, self.running = stop.value, []
+        if self._record:
+            self.tried |= {step.tokens: step for step in self.running + self.finished}
+
+
+def decode(
+    model: Model,
+    tasks: Sequence[Task],
+    settings: Decoding,
+    watch: Sequence[int] = (),
+    *,
+    attention: bool = False,
+) -> Iterator[list[Search]]:
+    """Yield every task's search after each step. To cancel, stop iterating."""
+    settings.check(model.architecture)
+    searches = [Search(model, task, settings, record=attention) for task in tasks]
+    top = max(10, settings.width + 2)
+    options = Options(top, watch, attention, settings.cache, settings.bridge, settings.lesions)
+    run = Run(model, [task.source for task in tasks], options)
+    cached = run.restore_prefix()
+    opened = run.step([[search.opening(cached)] for search in searches])
+    for row, (search, predictions) in enumerate(zip(searches, opened, strict=True)):
+        search.open(predictions)
+        search.encode_seconds, search.batch = run.encode_seconds, len(tasks)
+        if run.encoder_attention is not None:
+            size = len(search.task.source.read)
+            search.encoder_attention = run.encoder_attention[row, :, :size, :size]
+    active = searches
+    while True:
+        for search in active:
+            search.seconds = run.clock
+        yield searches
+        rows = [row for row, search in enumerate(active) if not search.finished]
+        if not rows:
+            return
+        if len(rows) < len(active):
+            run.keep(rows)
+            active = [active[row] for row in rows]
+        if not settings.cache:
+            run.clear()
+        stepped = run.step([search.feeds() for search in active])
+        for search, predictions in zip(active, stepped, strict=True):
+            search.advance(predictions)
+
+
+def finish(steps: Iterator[list[Search]]) -> list[Search]:
+    """Run a decoding to its end."""
+    *_, searches = steps
+    return searches

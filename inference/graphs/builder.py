@@ -1,0 +1,295 @@
+"""A small vocabulary for writing transformer graphs, one helper an operator.
+
+Every graph reads the same three inputs. With B sentences, W new tokens each and K keys:
+
+    x         [B, W, width]  the tokens' embeddings
+    position  [B, W]         each token's position in its own sequence
+    keys      [B, W, K]      each key's position as that token sees it; -1 if it may not look
+
+`keys` makes attention bidirectional, causal or tree-shaped, so the graphs need not know which.
+"""
+
+from collections import Counter, defaultdict
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from onnx import TensorProto, helper, numpy_helper
+
+from ..checkpoints.weights import Checkpoint
+from ..errors import ModelError
+from .storage import WeightFile, float_rows, quantise
+
+POSITIONS = 1024  # the longest sequence that a graph can hold
+HIDDEN = np.float32(-1e9)  # added to a score, it leaves that key no attention
+END = np.iinfo(np.int64).max
+_CONTRIBUTED = {"MatMulNBits", "FastGelu", "QuickGelu"}
+_BLOCKS = {"int8": (8, 128), "int4": (4, 32)}
+
+
+@dataclass(frozen=True)
+class Value:
+    graph: "Graph"
+    name: str
+
+    def __add__(self, other: Any) -> "Value":
+        return self.graph.op("Add", self, other)
+
+    def __sub__(self, other: Any) -> "Value":
+        return self.graph.op("Sub", self, other)
+
+    def __mul__(self, other: Any) -> "Value":
+        return self.graph.op("Mul", self, other)
+
+    def __matmul__(self, other: Any) -> "Value":
+        return self.graph.op("MatMul", self, other)
+
+
+class Graph:
+    """One ONNX graph in the making, over the tensors of `checkpoint`.
+
+    With `lesions`, it gains inputs that mute heads and blur the source. That variant is a
+    separate graph over the same weights, so the ordinary one pays nothing for them.
+    """
+
+    checkpoint: Checkpoint
+    weights: Value  # the latest attention, [B, heads, W, K]
+
+    def __init__(self, file: WeightFile, precision: str, *, lesions: bool = False) -> None:
+        self._file, self._precision, self._lesions = file, precision, lesions
+        self._nodes: list[Any] = []
+        self._inputs: dict[str, Any] = {}
+        self._outputs: list[str] = []
+        self._constants: dict[str, TensorProto] = {}
+        self._maps: dict[str, list[Value]] = defaultdict(list)
+        self.heads: dict[str, list[int]] = defaultdict(list)  # by kind, each layer's count
+        self.parameters: Counter[str] = Counter()  # by the block they belong to
+        self.block = ""
+
+    def op(self, kind: str, *inputs: Any, **attributes: Any) -> Value:
+        return self.ops(kind, 1, *inputs, **attributes)[0]
+
+    def ops(self, kind: str, count: int, *inputs: Any, **attributes: Any) -> list[Value]:
+        """A node with `count` outputs. Inputs that are not values become constants."""
+        name = f"{self.block}/{kind}.{len(self._nodes)}"
+        names = [self._name(value, f"{name}/in{n}") for n, value in enumerate(inputs)]
+        outputs = [f"{name}/{n}" for n in range(count)]
+        domain = "com.microsoft" if kind in _CONTRIBUTED else ""
+        self._nodes.append(helper.make_node(kind, names, outputs, name, None, domain, **attributes))
+        return [Value(self, output) for output in outputs]
+
+    def _name(self, value: Any, name: str) -> str:
+        if isinstance(value, Value):
+            return value.name
+        array = np.asarray(value)
+        array = array.astype(np.float32) if array.dtype == np.float64 else array
+        self._constants[name] = numpy_helper.from_array(array, name)
+        return name
+
+    def input(self, name: str, shape: Sequence[int | None], dtype: Any = np.float32) -> Value:
+        kind = helper.np_dtype_to_tensor_dtype(np.dtype(dtype))
+        self._inputs[name] = helper.make_tensor_value_info(name, kind, shape)
+        return Value(self, name)
+
+    def output(self, name: str, value: Value) -> None:
+        self._nodes.append(helper.make_node("Identity", [value.name], [name]))
+        self._outputs.append(name)
+
+    def table(self, name: str, make: Callable[[], np.ndarray], dtype: Any = np.float32) -> Value:
+        """A tensor in the weight file, made only if the file lacks it."""
+        name = f"{self.checkpoint.folder.name}/{name}"
+        if name not in self._file.tensors:
+            self._file.add(name, make().astype(dtype))
+        return self._stored(name)
+
+    def weight(self, name: str) -> Value:
+        value = self.table(name, lambda: self.checkpoint[name])
+        self.parameters[self.block] += int(np.prod(self._file.tensors[value.name].dims))
+        return value
+
+    def _stored(self, name: str) -> Value:
+        self._constants[name] = self._file.tensors[name]
+        return Value(self, name)
+
+    # The three inputs, and what follows from them.
+
+    def embeddings(self) -> Value:
+        return self.input("x", [None, None, None])
+
+    def position(self) -> Value:
+        return self.input("position", [None, None], np.int64)
+
+    def keys(self) -> Value:
+        return self.input("keys", [None, None, None], np.int64)
+
+    def mask(self, first: Any = 0) -> Value:
+        """[B, 1, W, K], to add to scores: hides keys that are unseen or before position `first`."""
+        hidden = self.op("Where", self.op("Less", self.keys(), first), HIDDEN, 0.0)
+        return self.op("Unsqueeze", hidden, [1])
+
+    def source_mask(self) -> Value:
+        """[B, 1, W, S]: hides the padding after a short source."""
+        return self.input("source_mask", [None, 1, None, None])
+
+    def read(self, x: Value, axis: int = 1) -> Value:
+        """Only the last few tokens of a step are asked what comes next."""
+        return self.op("Slice", x, self.input("read", [1], np.int64), [END], [axis])
+
+    # Layers.
+
+    def product(
+        self, x: Value, name: str, load: Callable[[], list[np.ndarray]], *, fine: bool = False
+    ) -> tuple[Value, list[int]]:
+        """`x` times the transposed matrices, side by side; and the width of each result.
+
+        MatMulNBits also rounds `x`, block by block within each row, so that a token's result
+        does not depend on what shares its step. A `fine` matrix never has fewer than 8 bits.
+        """
+        name = f"{self.checkpoint.folder.name}/{name}"
+        bits, block = _BLOCKS.get("int8" if fine else self._precision, (32, 0))
+        if name not in self._file.tensors:
+            matrices = load()
+            self._file.shapes[name] = [matrix.shape for matrix in matrices]
+            if self._precision == "float32":
+                self._file.add(name, np.concatenate(list(float_rows(matrices))).T)
+            else:
+                codes, scales = quantise(matrices, bits, block)
+                self._file.add(name, codes)
+                self._file.add(f"{name}/scales", scales)
+        widths = [rows for rows, _ in self._file.shapes[name]]
+        depth = self._file.shapes[name][0][1]
+        self.parameters[self.block] += sum(widths) * depth
+        if self._precision == "float32":
+            return x @ self._stored(name), widths
+        layout = {"K": depth, "N": sum(widths), "bits": bits, "block_size": block}
+        codes_and_scales = self._stored(name), self._stored(f"{name}/scales")
+        return self.op("MatMulNBits", x, *codes_and_scales, accuracy_level=4, **layout), widths
+
+    def linears(self, x: Value, *names: str, fine: bool = False) -> list[Value]:
+        """Several layers that read the same `x`, computed as one product."""
+        checkpoint = self.checkpoint
+        y, widths = self.product(
+            x, names[0], lambda: [checkpoint[f"{name}.weight"] for name in names], fine=fine
+        )
+        if f"{names[0]}.bias" in checkpoint:
+            biases = [checkpoint[f"{name}.bias"] for name in names]
+            y += self.table(f"{names[0]}.bias", lambda: np.concatenate(biases))
+            self.parameters[self.block] += sum(widths)
+        return self.ops("Split", len(names), y, widths, axis=-1) if len(names) > 1 else [y]
+
+    def linear(self, x: Value, name: str, *, fine: bool = False) -> Value:
+        return self.linears(x, name, fine=fine)[0]
+
+    def rms_norm(self, x: Value, name: str, epsilon: float) -> Value:
+        return self.op("RMSNormalization", x, self.weight(f"{name}.weight"), epsilon=epsilon)
+
+    def layer_norm(self, x: Value, name: str, epsilon: float = 1e-5) -> Value:
+        scale, bias = self.weight(f"{name}.weight"), self.weight(f"{name}.bias")
+        return self.op("LayerNormalization", x, scale, bias, epsilon=epsilon)
+
+    def activate(self, x: Value, name: str) -> Value:
+        match name:
+            case "relu":
+                return self.op("Relu", x)
+            case "gelu":
+                return self.op("Gelu", x)
+            case "gelu_new":
+                return self.op("FastGelu", x)
+            case "silu" | "swish":
+                return self.op("QuickGelu", x, alpha=1.0)
+        raise ModelError("The activation {name} is not supported.", name=name)
+
+    def cached(self, heads: int, size: int | None, grow: Callable[[Value], Value]) -> Value:
+        """A tensor [B, heads, K, size] that lives from step to step, extended by `grow`."""
+        number = sum(name.startswith("past.") for name in self._inputs)
+        present = grow(self.input(f"past.{number}", [None, heads, None, size]))
+        self.output(f"present.{number}", present)
+        return present
+
+    def attention(
+        self,
+        kind: str,
+        qkv: Sequence[Value],
+        bias: Value,
+        heads: int,
+        size: int,
+        *,
+        shared_heads: int | None = None,
+        scale: float | None = None,
+    ) -> Value:
+        """softmax(scale * q k' + bias) v, with the softmax kept as an output.
+
+        "encoder" and "cross" attention see the keys they are given. "decoder" attention, and
+        the "bridge"'s over its own past, append them to the KV cache first. With `shared_heads`,
+        several query heads read each key and value head.
+        """
+        shared = shared_heads or heads
+        number = sum(name.startswith("past.") for name in self._inputs)
+        slots = [number, number + 1] if kind in ("decoder", "bridge") else []
+        past = [self.input(f"past.{n}", [None, shared, None, size]) for n in slots]
+        y, *present, weights = self.ops(
+            "Attention",
+            4,
+            *qkv,
+            bias,
+            *past,
+            q_num_heads=heads,
+            kv_num_heads=shared,
+            scale=size**-0.5 if scale is None else scale,
+            qk_matmul_output_mode=3,
+        )
+        for n, value in zip(slots, present, strict=False):
+            self.output(f"present.{n}", value)
+        if not slots:
+            self._nodes[-1].output[1] = self._nodes[-1].output[2] = ""
+        if kind == "bridge":
+            return y
+        self.weights = weights
+        self.heads[kind].append(heads)
+        self._maps[kind].append(weights if kind == "encoder" else self.read(weights, axis=2))
+        return self.muted(kind, y, size)
+
+    def muted(self, kind: str, y: Value, size: int) -> Value:
+        """Where a lesion can silence heads of the latest layer. `y` has `size` numbers a head."""
+        if not self._lesions:
+            return y
+        *earlier, heads = self.heads[kind]
+        gates = self.input(f"gate.{kind}.{len(earlier)}", [heads])
+        return y * self.op("Gather", gates, np.repeat(np.arange(heads), size))
+
+    def blurred(self, states: Value) -> Value:
+        """Where a lesion can put the mean of the encoder's states in place of each."""
+        return self.input("blur", [None, None, None]) @ states if self._lesions else states
+
+    def remember(self, name: str, value: Value) -> None:
+        """An encoder output that the decoder receives at every step, as `recall(name)`."""
+        self.output(f"memory.{name}", value)
+
+    def recall(self, name: str, width: int, dtype: Any = np.float32) -> Value:
+        return self.input(f"memory.{name}", [None, None, width], dtype)
+
+    def logits(self, x: Value, name: str) -> Value:
+        """Score every token of the vocabulary against `x`."""
+        return self.product(x, "output", lambda: [self.checkpoint[name]], fine=True)[0]
+
+    def predict(self, logits: Value) -> None:
+        logprobs = self.op("LogSoftmax", logits, axis=-1)
+        best, ids = self.ops("TopK", 2, logprobs, self.input("top", [1], np.int64))
+        for name, value in ("logprobs", logprobs), ("top_logprobs", best), ("top_ids", ids):
+            self.output(name, value)
+
+    def save(self, path: Path) -> None:
+        for kind, maps in self._maps.items():  # [B, layers * heads, queries, keys]
+            self.output(f"attention.{kind}", self.op("Concat", *maps, axis=1))
+        graph = helper.make_graph(
+            self._nodes,
+            path.stem,
+            list(self._inputs.values()),
+            [helper.make_empty_tensor_value_info(name) for name in self._outputs],
+            list(self._constants.values()),
+        )
+        opsets = [helper.make_opsetid("", 23), helper.make_opsetid("com.microsoft", 1)]
+        model = helper.make_model(graph, opset_imports=opsets, ir_version=11)
+        path.write_bytes(model.SerializeToString())

@@ -1,0 +1,120 @@
+"""From a checkpoint to a folder that the runtime can load."""
+
+import json
+import shutil
+from collections import Counter
+from collections.abc import Callable
+from dataclasses import asdict
+from pathlib import Path
+
+import numpy as np
+
+from ..checkpoints.weights import Checkpoint
+from ..errors import ModelError
+from ..runtime.model import Architecture
+from ..runtime.vocabulary import load_vocabulary
+from .bert import BERT
+from .builder import Graph
+from .family import Family
+from .gpt import GPT
+from .marian import Marian
+from .storage import WeightFile
+from .t5 import T5
+
+FAMILIES: dict[str, type[Family]] = {
+    "t5": T5,
+    "mt5": T5,
+    "marian": Marian,
+    "llama": GPT,
+    "qwen2": GPT,
+    "qwen3": GPT,
+    "hunyuan_v1_dense": GPT,
+    "bert": BERT,
+    "xlm-roberta": BERT,
+}
+VOCABULARY_FILES = "tokenizer.json", "source.spm", "target.spm", "vocab.json", "target_vocab.json"
+
+
+def family_of(folder: Path) -> Family:
+    checkpoint = Checkpoint(folder)
+    kind = checkpoint.config.get("model_type")
+    if kind not in FAMILIES:
+        raise ModelError(
+            "The architecture {name} is not supported. These are: {known}.",
+            name=kind,
+            known=", ".join(FAMILIES),
+        )
+    needed = ("source.spm", "target.spm", "vocab.json") if kind == "marian" else ("tokenizer.json",)
+    for name in needed:
+        if not (folder / name).exists():
+            raise ModelError("{folder} lacks the file {name}.", folder=folder, name=name)
+    try:
+        return FAMILIES[kind](checkpoint)
+    except KeyError as error:
+        raise ModelError("{folder}'s config.json lacks {key}.", folder=folder, key=error) from error
+
+
+def compile_model(
+    family: Family, out: Path, precision: str, tick: Callable[[], None] = lambda: None
+) -> None:
+    """`tick` is called for each tensor, and may raise to cancel."""
+    out.mkdir(parents=True, exist_ok=True)
+    file = WeightFile(out, tick)
+    heads: dict[str, tuple[int, int]] = {}
+    folders, embeddings = {}, {}
+    parameters: Counter[str] = Counter()
+    for name in family.graphs:
+        for lesions in True, False:
+            graph = Graph(file, precision, lesions=lesions)
+            getattr(family, name)(graph)
+            graph.save(out / f"{name}{'.lesions' * lesions}.onnx")
+        heads |= {kind: (len(counts), counts[0]) for kind, counts in graph.heads.items()}
+        parameters += graph.parameters
+        part = family.part(name)
+        folders[name] = "vocabulary" if part is family else f"{name}-vocabulary"
+        embeddings[name] = f"{folders[name]}/{part.embedding(name)}.npy"
+        if not (out / embeddings[name]).exists():
+            parameters["embedding"] += _copy_vocabulary(
+                part, name, out / embeddings[name], precision
+            )
+    writer = family.part(family.graphs[-1])
+    if writer.output() == writer.embedding(family.graphs[-1]):
+        del parameters["output"]  # it is the embedding table again
+    ends = writer.ends()
+    if writer.style == "gpt":  # a sentence holds no line break, so one ends its translation
+        vocabulary = load_vocabulary(out / folders["decoder"], "target")
+        last = writer.checkpoint.settings("tokenizer_config.json").get("eos_token")
+        last = last.get("content") if isinstance(last, dict) else last
+        ends += vocabulary.split(last, framed=False)[0] if last else []
+        ends += [n for n in range(writer.config["vocab_size"]) if _breaks(vocabulary.bytes(n))]
+    architecture = Architecture(
+        style=family.style,
+        norm={name: family.part(name).norm for name in family.graphs},
+        widths={name: family.part(name).width for name in family.graphs},
+        heads=heads,
+        parameters=dict(parameters),
+        precision=precision,
+        weight_bytes=sum(p.stat().st_size for p in [out / "weights.bin", *out.glob("*/*.npy")]),
+        positions=min(family.part(name).positions for name in family.graphs),
+        start=writer.start,
+        end=ends[0] if ends else 0,
+        ends=sorted(set(ends)),
+        folders=folders,
+        embeddings=embeddings,
+    )
+    (out / "architecture.json").write_text(json.dumps(asdict(architecture)))
+
+
+def _breaks(spelling: bytes) -> bool:
+    return b"\n" in spelling or b"\r" in spelling
+
+
+def _copy_vocabulary(family: Family, graph: str, table_path: Path, precision: str) -> int:
+    """Embeddings are looked up outside the graph, so that a step can take a mix of them."""
+    table_path.parent.mkdir(exist_ok=True)
+    for name in VOCABULARY_FILES:
+        if (family.checkpoint.folder / name).exists():
+            shutil.copyfile(family.checkpoint.folder / name, table_path.parent / name)
+    table = family.checkpoint[family.embedding(graph)]
+    np.save(table_path, table.astype(np.float32 if precision == "float32" else np.float16))
+    return int(table.size)

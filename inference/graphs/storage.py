@@ -1,0 +1,57 @@
+"""The file that holds a compiled model's weights, and their rounding to 8 or 4 bits."""
+
+from collections.abc import Callable, Iterator, Sequence
+from pathlib import Path
+
+import numpy as np
+from onnx import TensorProto, helper
+
+WEIGHTS = "weights.bin"
+
+
+class WeightFile:
+    """Tensors are appended as they are made, so compiling never holds a whole model in memory."""
+
+    def __init__(self, folder: Path, tick: Callable[[], None]) -> None:
+        self._path, self._tick = folder / WEIGHTS, tick
+        self._path.write_bytes(b"")
+        self.tensors: dict[str, TensorProto] = {}
+        self.shapes: dict[str, list[tuple[int, ...]]] = {}  # of the matrices fused in a tensor
+
+    def add(self, name: str, array: np.ndarray) -> None:
+        self._tick()
+        tensor = TensorProto(
+            name=name, dims=array.shape, data_type=helper.np_dtype_to_tensor_dtype(array.dtype)
+        )
+        with self._path.open("ab") as file:
+            file.write(bytes(-file.tell() % 64))
+            place = {"location": WEIGHTS, "offset": file.tell(), "length": array.nbytes}
+            file.write(np.ascontiguousarray(array).data)
+        tensor.data_location = TensorProto.EXTERNAL
+        for key, value in place.items():
+            tensor.external_data.add(key=key, value=str(value))
+        self.tensors[name] = tensor
+
+
+def float_rows(matrices: Sequence[np.ndarray]) -> Iterator[np.ndarray]:
+    """The matrices' rows as float32, a cache-sized handful at a time."""
+    for matrix in matrices:
+        for start in range(0, len(matrix), 128):
+            yield matrix[start : start + 128].astype(np.float32)
+
+
+def quantise(
+    matrices: Sequence[np.ndarray], bits: int, block: int
+) -> tuple[np.ndarray, np.ndarray]:
+    """Round rows to MatMulNBits' layout: codes [rows, blocks, bytes] and one scale a block."""
+    codes, scales, middle = [], [], 2 ** (bits - 1)
+    for rows in float_rows(matrices):
+        blocks = np.pad(rows, [(0, 0), (0, -rows.shape[1] % block)]).reshape(len(rows), -1, block)
+        high, low = blocks.max(2, keepdims=True), blocks.min(2, keepdims=True)
+        # The largest weight takes the one code that has no opposite, so that no code is wasted.
+        scale = np.where(high > -low, high, low) / -middle
+        levels = np.rint(blocks / np.where(scale == 0, 1, scale)).clip(-middle, middle - 1)
+        code = (levels + middle).astype(np.uint8)
+        codes.append(code if bits == 8 else code[..., ::2] | code[..., 1::2] << 4)
+        scales.append(scale[..., 0])
+    return np.concatenate(codes), np.concatenate(scales)

@@ -1,0 +1,1 @@
+"""Running compiled graphs: one stepping protocol for every architecture."""

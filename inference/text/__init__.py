@@ -1,0 +1,1 @@
+"""What stands between people's text and a model: splitting, protecting and checking."""
