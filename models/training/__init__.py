@@ -1,0 +1,1 @@
+"""The recipe that trains a hybrid's bridge. It needs the `training` extra; users never run it."""
