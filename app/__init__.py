@@ -1,0 +1,1 @@
+"""The front ends: the command line, the window and its panels."""

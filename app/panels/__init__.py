@@ -1,0 +1,1 @@
+"""The panels, one a file. They draw records, and know no architecture."""
