@@ -62,7 +62,8 @@ class Job:
                 except StopIteration as stop:
                     self.results |= zip(texts, stop.value, strict=True)
                     break
-                self._draft = texts[0], draft if len(texts) == len(self.legs) == 1 else None
+                if draft and len(texts) == len(self.legs) == 1:
+                    self._draft = texts[0], draft
                 yield
             self._draft = "", None
             del self.pending[: len(texts)]
@@ -131,7 +132,11 @@ class Job:
     def translation(self) -> Translation:
         """Sentences that are still waiting are empty, and the one being decoded is a draft."""
         drafting, draft = self._draft
-        results = self.results | ({drafting: (((0, len(drafting)), draft()),)} if draft else {})
+        results = self.results
+        if draft:  # one that has ended is still tentative: it is being checked, or repaired
+            shown = draft()
+            shown = replace(shown, committed=shown.committed or 0, flags=())
+            results = results | {drafting: (((0, len(drafting)), shown),)}
         pieces = [
             (shifted(span, start), result)
             for start, end in self._spans

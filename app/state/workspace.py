@@ -190,10 +190,12 @@ class Workspace(QObject):
 
     def recall(self, past: Past) -> None:
         """Show an entry of the history as it was. Its panels come from forcing its words."""
-        pair, installed = Pair.parse(past.pair), {entry.id for entry in self.library.installed()}
-        self.choose(pair=pair, wish=past.model if past.model in installed else None)
+        pair = Pair.parse(past.pair)
+        direct = [e.id for e in self.library.installed() if past.pair in e.pairs]
+        self.choose(pair=pair, wish=past.model if past.model in direct else None)
         self.set_text(past.source, pair=pair)
-        self.start(past)
+        if len(self.planned()) == 1:  # a pivot's English was not kept, so it is translated again
+            self.start(past)
 
     def amend(self, segment: Segment, result: Sentence | str, *, undoable: bool = True) -> None:
         """Give a finished segment another translation."""

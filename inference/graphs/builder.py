@@ -12,6 +12,7 @@ Every graph reads the same three inputs. With B sentences, W new tokens each and
 from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -61,7 +62,7 @@ class Graph:
         self._file, self._precision, self._lesions = file, precision, lesions
         self._nodes: list[Any] = []
         self._inputs: dict[str, Any] = {}
-        self._outputs: list[str] = []
+        self._outputs: dict[str, str] = {}  # each value's public name
         self._constants: dict[str, TensorProto] = {}
         self._maps: dict[str, list[Value]] = defaultdict(list)
         self.heads: dict[str, list[int]] = defaultdict(list)  # by kind, each layer's count
@@ -94,8 +95,7 @@ class Graph:
         return Value(self, name)
 
     def output(self, name: str, value: Value) -> None:
-        self._nodes.append(helper.make_node("Identity", [value.name], [name]))
-        self._outputs.append(name)
+        self._outputs[value.name] = name
 
     def table(self, name: str, make: Callable[[], np.ndarray], dtype: Any = np.float32) -> Value:
         """A tensor in the weight file, made only if the file lacks it."""
@@ -271,8 +271,28 @@ class Graph:
         return self.input(f"memory.{name}", [None, None, width], dtype)
 
     def logits(self, x: Value, name: str) -> Value:
-        """Score every token of the vocabulary against `x`."""
-        return self.product(x, "output", lambda: [self.checkpoint[name]], fine=True)[0]
+        """Score every token of the vocabulary against `x`, up to a constant.
+
+        A few of the table's columns dwarf the rest, and the same channels of `x` are tiny.
+        Evening them out changes no score, and removes most of a model's rounding error.
+        """
+
+        @cache
+        def moments() -> tuple[np.ndarray, np.ndarray]:
+            table = self.checkpoint[name]
+            sample = table[:: len(table) // 4096 + 1].astype(np.float32)
+            return sample.mean(0), sample.std(0) + 1e-6
+
+        def evened() -> list[np.ndarray]:
+            (mean, spread), table = moments(), self.checkpoint[name]
+            kind = np.float32 if self._precision == "float32" else np.float16
+            return [
+                np.vstack([((rows - mean) / spread).astype(kind) for rows in float_rows([table])])
+            ]
+
+        return self.product(
+            x * self.table("spread", lambda: moments()[1]), "output", evened, fine=True
+        )[0]
 
     def predict(self, logits: Value) -> None:
         logprobs = self.op("LogSoftmax", logits, axis=-1)
@@ -283,11 +303,14 @@ class Graph:
     def save(self, path: Path) -> None:
         for kind, maps in self._maps.items():  # [B, layers * heads, queries, keys]
             self.output(f"attention.{kind}", self.op("Concat", *maps, axis=1))
+        for node in self._nodes:  # an Identity node would copy each output
+            for names in node.input, node.output:
+                names[:] = [self._outputs.get(name, name) for name in names]
         graph = helper.make_graph(
             self._nodes,
             path.stem,
             list(self._inputs.values()),
-            [helper.make_empty_tensor_value_info(name) for name in self._outputs],
+            [helper.make_empty_tensor_value_info(name) for name in self._outputs.values()],
             list(self._constants.values()),
         )
         opsets = [helper.make_opsetid("", 23), helper.make_opsetid("com.microsoft", 1)]

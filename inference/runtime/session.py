@@ -27,6 +27,8 @@ def open_session(path: Path, threads: int) -> Session:
     options.log_severity_level = 4
     options.enable_mem_pattern = False  # the shapes change with every step
     options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_ENABLE_BASIC
+    # Between steps, idle threads spin so as to start at once. They must not spin for longer.
+    options.add_session_config_entry("session.intra_op.spin_duration_us", "600")
     if path.name.startswith("encoder"):  # its idle threads would spin on the decoder's cores
         options.add_session_config_entry("session.force_spinning_stop", "1")
     return Session(str(path), options, providers=["CPUExecutionProvider"])

@@ -54,7 +54,7 @@ def _in_words(digits: str, text: str, language: Language, *, any_large: bool) ->
         return any_large  # the language's number words are not listed
     edge = r"\b" if language.spaced else ""
     if len(digits) < 3 and int(digits) < len(counting):
-        return bool(regex.search(rf"{edge}(?:{counting[int(digits)]})", text, regex.I))
+        return bool(regex.search(rf"{edge}(?:{counting[int(digits)]}){edge}", text, regex.I))
     return any_large and bool(regex.search(large, text, regex.I))
 
 

@@ -8,8 +8,9 @@ import regex
 from ..languages import Language
 from .rewrite import Span
 
-_PICTURE = r"[\p{Extended_Pictographic}\p{Regional_Indicator}\p{Emoji_Modifier}\p{Co}]"
-EMOJI = rf"(?:(?={_PICTURE}|[\d#*]\ufe0f?\u20e3)\X)"
+_PICTURE = r"\p{Extended_Pictographic}\p{Regional_Indicator}\p{Emoji_Modifier}\p{Co}"
+_JOINER = r"\u200d\ufe0e\ufe0f\U000e0020-\U000e007f"
+EMOJI = rf"(?:[\d#*]\ufe0f?\u20e3|[{_PICTURE}][{_JOINER}]*)"
 _BODY = r"[^\s<>\"“”„«»\u3000-\u303f\uff00-\uffef]"  # what an address may hold
 _TAIL = r"(?<![.,;:!?'’)\]])"  # the sentence's own punctuation is not part of it
 _NAME = r"[A-Za-z0-9_]"

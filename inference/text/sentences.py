@@ -113,6 +113,8 @@ def _goes_on(before: str, after: str, language: Language) -> bool:
     """Whether a full stop that looks like a sentence's end is not one."""
     if _INITIAL.search(before) and not regex.search(r"\bI\.\s*$", before):
         return True
+    if regex.search(r"\b[ap]\.m\.\s*$", before) and regex.match(r"\(|\p{Lu}{2,4}\b", after):
+        return True  # a time zone follows
     if language.code == "de" and regex.search(r"\d\.\s*$", before):
         return bool(_ORDINAL.search(before) or _MONTH.match(after) or after[:1].islower())
     quoted = regex.search(r"[.!?][\"'”“’»«)]+\s*$", before)

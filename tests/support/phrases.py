@@ -19,12 +19,19 @@ CHINESE = ROOT / "assets" / "crossglass_zh_CN.ts"
 
 
 def phrases():
-    found = [*REASONS.values(), *(entry.trained_for for entry in catalog().values()), *(pack.name for pack in packs()), "Imported by you"]
+    found = [
+        *REASONS.values(),
+        *(entry.trained_for for entry in catalog().values()),
+        *(pack.name for pack in packs()),
+        "Imported by you",
+    ]
     for folder in "app/state", "app/panels", "app/window", "inference":
         for path in sorted((ROOT / folder).rglob("*.py")):
             for node in ast.walk(ast.parse(path.read_text("utf-8"))):
                 name = getattr(getattr(node, "func", None), "id", "")
-                wanted = name in ("tr", "_Absent", "_Passing") or (name.endswith("Error") and name != "ValueError")
+                wanted = name in ("tr", "_Absent", "_Passing") or (
+                    name.endswith("Error") and name != "ValueError"
+                )
                 if wanted and node.args and isinstance(node.args[0], ast.Constant):
                     found.append(node.args[0].value)
     return list(dict.fromkeys(found))

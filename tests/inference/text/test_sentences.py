@@ -46,7 +46,7 @@ def test_a_long_quotation_is_split_and_its_marks_stay_outside():
 
 
 def test_marks_indents_and_emoji_stay_outside():
-    text = "  - Milk\r\n\t2) Fresh bread 🥖\n> # Quoted\n- [x] Done\n🎉 Party"
+    text = "  - Milk\r\n\t2) Fresh bread 🥖 👩‍🍳\n> # Quoted\n- [x] Done\n🎉 Party"
     assert split(text) == ["Milk", "Fresh bread", "Quoted", "Done", "Party"]
 
 
