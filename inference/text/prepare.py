@@ -189,6 +189,8 @@ def restore(prepared: Prepared, output: str, pair: Pair) -> tuple[list[Edit], li
         r'"[^"]+"', output
     ):
         more += [(0, 1, ""), (len(output) - 1, len(output), "")]  # a GPT likes to quote its answer
+    if pair.target.code == "en":  # models mix the two styles, often within one quotation
+        more += [(*m.span(), _PLAIN[m[0]]) for m in regex.finditer("[“”„‘’]", output)]
     if not pair.target.spaced:
         more += _full_width(output)
     if prepared.capitals:

@@ -1,7 +1,7 @@
 """Train a bridge between a frozen encoder and a frozen GPT.
 
-First a lexicon learns to gloss the encoder's states. Then the bridge learns, on other pairs, so
-that it sees the lexicon's true error rate. Last, the lexicon learns from those pairs too.
+First a lexicon learns to gloss the encoder's states. Then the bridge learns, mostly on other
+pairs, so that it sees the lexicon's true error rate.
 """
 
 import argparse
@@ -10,7 +10,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 import torch
-from safetensors.torch import save_file
+from safetensors.torch import save
 
 from ...inference.runtime.model import Prompts
 from .corpus import read_pairs
@@ -32,8 +32,8 @@ def arguments(argv: Sequence[str] | None) -> argparse.Namespace:
     add("--lexicon-data", nargs="+", required=True, help=data)
     add("--bridge-data", nargs="+", required=True, help=data)
     add("--held-out", nargs="+", required=True, help=data)
-    add("--epochs", type=int, nargs=3, default=[4, 6, 1], help="lexicon, bridge, lexicon again")
-    add("--dropout", type=float, default=0.15)
+    add("--epochs", type=int, nargs=2, default=[3, 4], help="for the lexicon, and for the bridge")
+    add("--dropout", type=float, default=0.25)
     add("--work", type=Path, required=True, help="states and progress; run again to resume")
     add("--out", type=Path, required=True, help="the bridge, a .safetensors file")
     return parser.parse_args(argv)
@@ -67,11 +67,8 @@ def main(argv: Sequence[str] | None = None) -> None:
     def gloss_loss(batch: Sequence[Example]) -> torch.Tensor:
         return lexicon_loss(lexicon, batch, features, chance if lexicon.training else chance * 4)
 
-    def train_lexicon(examples: list[Example], name: str, epochs: int, rate: float) -> None:
-        state = args.work / f"{name}.state"
-        fit(lexicon, gloss_loss, examples, held_out, state, epochs=epochs, tokens=4000, rate=rate)
-
-    train_lexicon(first, "lexicon", args.epochs[0], 3e-3)
+    state = args.work / "lexicon.state"
+    fit(lexicon, gloss_loss, first, held_out, state, epochs=args.epochs[0], tokens=4000, rate=3e-3)
 
     second = load(args.bridge_data, with_gpt=True)
     with half_precision():
@@ -86,17 +83,12 @@ def main(argv: Sequence[str] | None = None) -> None:
     state = args.work / f"{args.out.stem}.state"
     fit(bridge, loss, second, held_out, state, epochs=args.epochs[1], tokens=1800, rate=1.5e-3)
 
-    if args.epochs[2]:
-        lexicon.input.requires_grad_(False)  # the bridge reads the source through it
-        train_lexicon(first[::3] + second, f"{args.out.stem}-lexicon", args.epochs[2], 1e-3)
-        with half_precision():
-            add_offers(lexicon, held_out, features)
     print(f"Held-out loss: {evaluate(bridge, loss, held_out):.3f}")
 
     tensors = bridge.state_dict() | lexicon.state_dict(prefix="lexicon.")
     config = shape._asdict() | {"pair": args.pair, "prompts": list(prompts)}
     halved = {name: t.cpu().half() if t.ndim > 1 else t.cpu() for name, t in tensors.items()}
-    save_file(halved, args.out, {"config": json.dumps(config)})
+    args.out.write_bytes(save(halved, {"config": json.dumps(config)}))
 
 
 if __name__ == "__main__":

@@ -92,7 +92,9 @@ def kept_result(folder, name, count):
 
 
 # These two judge the output by their own rules, and share no code with the pipeline's checks.
-def loops(text, reference):
+def loops(text, *models):
+    """Whether it repeats itself where neither source nor reference does."""
+
     def has(of):
         return bool(
             re.search(
@@ -101,7 +103,7 @@ def loops(text, reference):
             )
         )
 
-    return has(text) and not has(reference)
+    return has(text) and not any(map(has, models))
 
 
 def numbers(text):
@@ -188,7 +190,7 @@ def main():
                     len(rows),
                     *common.scores(list(texts), list(wanted)),
                     *(kept(find, own, wanted, texts) for find in (numbers, names)),
-                    sum(map(loops, texts, wanted)),
+                    sum(map(loops, texts, own, wanted)),
                     lost,
                     sum(map(bool, flags)),
                 )
