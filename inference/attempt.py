@@ -134,8 +134,13 @@ class Attempt:
         for other in self.prepared.stand_ins:  # never into the middle of another
             start = text.find(other.text, max(at - len(other.text) + 1, 0))
             at = start + len(other.text) if 0 <= start < at else at
-        space = " " * (self.pair.target.spaced and bool(text))
-        rewrite = Rewrite(text, [(at, at, space + lost.text if at else lost.text + space)])
+        space = " " * self.pair.target.spaced
+        inserted = (
+            space * bool(at)
+            + lost.text
+            + space * (text[at : at + 1].isalnum() or at == 0 < len(text))
+        )
+        rewrite = Rewrite(text, [(at, at, inserted)])
         return rewrite.text, target.at(rewrite.forward(target.spans))
 
     def _attention(self, search: Search, predictions: list[Prediction]) -> dict[str, np.ndarray]:

@@ -8,7 +8,8 @@ from .errors import InputError
 from .languages import Pair
 from .pipeline import Draft, Pieces, Pipeline, Steps
 from .records import Segment, Sentence, Translation, joint_alignment, shifted
-from .text.rewrite import Span
+from .text.prepare import plain_quotes
+from .text.rewrite import Rewrite, Span
 from .text.sentences import sentence_spans
 
 MOST_CHARACTERS = 5_000_000
@@ -151,14 +152,22 @@ def _assemble(
     """Put each translation in its sentence's place, and keep everything between them."""
     parts, at, length = [], 0, 0
     segments: list[Segment] = []
+
+    def between(gap: str, following: Sentence | None) -> str:
+        """A quotation mark that stands outside its sentence takes the sentence's style."""
+        translated = following or (segments and segments[-1].sentence)
+        edits = plain_quotes(gap, pair.target) if translated and gap.strip() else []
+        return Rewrite(gap, edits).text if edits else gap
+
     for (start, end), result in pieces:
         text = result if isinstance(result, str) else result.text
         gap = source[at:start]
         if segments and pair.source.spaced != pair.target.spaced and gap in ("", " "):
             gap = " " * pair.target.spaced
-        length += len(gap)
         sentence = None if isinstance(result, str) else result
+        gap = between(gap, sentence)
+        length += len(gap)
         segments.append(Segment((start, end), (length, length + len(text)), sentence))
         parts += [gap, text]
         at, length = end, length + len(text)
-    return Translation(source, "".join(parts) + source[at:], tuple(segments))
+    return Translation(source, "".join(parts) + between(source[at:], None), tuple(segments))

@@ -48,15 +48,17 @@ def read(model: Model, text: str) -> Reading:
     )
 
 
-def flatten(points: np.ndarray, steps: int = 300) -> np.ndarray:
-    """Unit vectors laid out in a plane so that near ones stay near: [n, 2].
+def word_map(model: Model, words: Sequence[str], steps: int = 300) -> np.ndarray:
+    """Words laid out in a plane so that those of like meaning lie close: [words, 2].
 
     Two principal components would pile unrelated words on each other. They are only the start,
     from which stress majorisation fits the distances, the short ones most of all.
     """
-    points = points.astype(np.float64)
-    centred = points - points.mean(0)
-    places = np.linalg.svd(centred, full_matrices=False)[0][:, :2]
+    # The model was trained on sentences, and reads a word better with a full stop after it.
+    points = vectors(model, [f"{word}." for word in words]).astype(np.float64)
+    points -= points.mean(0)
+    points /= np.linalg.norm(points, axis=1, keepdims=True)
+    places = np.linalg.svd(points, full_matrices=False)[0][:, :2]
     wanted = np.clip(1 - points @ points.T, 0.03, None)
     weights = wanted**-2.0
     np.fill_diagonal(weights, 0)

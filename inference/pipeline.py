@@ -20,7 +20,7 @@ from .text.sentences import clauses
 
 MOST_TOKENS = 200  # in one sentence; a longer one is parted
 MOST_STAND_INS = 8
-BATCH_BYTES = 96 << 20  # of KV cache
+BATCH_BYTES = 96 << 20  # of KV cache; a large model may take half as much as its weights
 BATCH_ROWS = 32
 
 # A sentence's translation, in pieces if it had to be parted. Each piece has its span in the
@@ -148,10 +148,11 @@ class Pipeline:
     def _batches(self, attempts: dict[int, Attempt], settings: Decoding) -> Iterator[list[int]]:
         """Sentences of like length go together, as many as the cache's budget allows."""
         batch: list[int] = []
+        budget = max(BATCH_BYTES, self.model.architecture.weight_bytes // 2)
         for n in sorted(attempts, key=lambda n: len(attempts[n].task.source.read)):
             source = attempts[n].task.source
             slots = len(source.prompt) + int((source.read.spans[:, 1] > 0).sum()) * settings.width
-            rows = min(BATCH_ROWS, BATCH_BYTES // (slots * self.model.slot_bytes))
+            rows = min(BATCH_ROWS, budget // (slots * self.model.slot_bytes))
             if batch and (len(batch) >= rows or self.alone or not settings.cache):
                 yield batch
                 batch = []
@@ -169,7 +170,12 @@ def _repaired(result: Sentence | str) -> Sentence | str:
 
 
 def _worth_parting(sentence: Sentence) -> bool:
-    return bool(sentence.flags) and len(sentence.source) > 40 * sentence.pair.source.length
+    """A short sentence suffers from being parted, so only a loop is reason enough."""
+    kinds = {flag.kind for flag in sentence.flags}
+    return (
+        bool(kinds)
+        and len(sentence.source) > (15 if "loop" in kinds else 40) * sentence.pair.source.length
+    )
 
 
 def _halves(text: str) -> list[Span]:

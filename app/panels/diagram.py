@@ -103,8 +103,14 @@ class DiagramPanel(Panel):
                     drawn, "bridge", tr("Bridge"), "cross", [(*blocks[0][:2], ""), *blocks[1:]]
                 )
             )
-        arrows = [part for stack in stacks for part in (label("→", "muted"), (stack, 1))][1:]
-        self._scroll.setWidget(box(row(*arrows, spacing=2)))
+        arrows = "→" * (len(stacks) - 1)
+        if len(stacks) == 3:  # both parents feed the bridge
+            stacks, arrows = [stacks[0], stacks[2], stacks[1]], "→←"
+        parts = row((stacks[0], 1), spacing=2)
+        for arrow, stack in zip(arrows, stacks[1:], strict=True):
+            parts.addWidget(label(f"\n\n\n\n{arrow}", "muted"), 0, Qt.AlignmentFlag.AlignTop)
+            parts.addWidget(stack, 1)
+        self._scroll.setWidget(box(parts))
         tables = counts["embedding"] + counts.get("output", 0)
         self.note.setText(
             tr(

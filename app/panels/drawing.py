@@ -26,6 +26,7 @@ LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
 RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
 SINK_COLOURS = {"first": "#8a94a6", "prompt": "#b07fd6", "end": "#2fa898"}
 SLANT = 50  # degrees, of the column labels
+SMALLEST = 8  # pixels, of a label
 FAINT = 0.08  # a ribbon weaker than this is not drawn
 
 
@@ -82,13 +83,15 @@ class Frame(NamedTuple):
 
     def paint(self, painter: QPainter, theme: Theme, seen: QRectF, glow: Glow) -> None:
         """Everything but the cells. `seen` is the part of the matrix that is in view."""
-        cells, heat, metrics = self.cells, self.heat, QFontMetricsF(self.font)
+        cells, heat = self.cells, self.heat
         width, height = cells.width() / seen.width(), cells.height() / seen.height()
         xs = cells.left() + (np.arange(len(heat.columns.labels)) + 0.5 - seen.left()) * width
         ys = cells.top() + (np.arange(len(heat.rows.labels)) + 0.5 - seen.top()) * height
-        painter.setFont(self.font)
-        room = cells.left() - self.outer.left() - 5
-        for n, lit in _legible(heat.rows, glow, ys, cells.top(), cells.bottom(), 11.5):
+        room, (metrics, size) = (
+            cells.left() - self.outer.left() - 5,
+            self._fit_font(painter, height),
+        )
+        for n, lit in _legible(heat.rows, glow, ys, cells.top(), cells.bottom(), size):
             place = QRectF(self.outer.left(), ys[n] - 7, room, 14)
             _word(painter, theme, metrics, heat.rows.labels[n], place, RIGHT, lit)
             _band(
@@ -98,7 +101,8 @@ class Frame(NamedTuple):
                 lit,
             )
         room = (cells.top() - self.outer.top() - 8) / math.sin(math.radians(SLANT))
-        for n, lit in _legible(heat.columns, glow, xs, cells.left(), cells.right(), 13):
+        metrics, size = self._fit_font(painter, width * 0.85)
+        for n, lit in _legible(heat.columns, glow, xs, cells.left(), cells.right(), size / 0.85):
             painter.save()
             painter.translate(xs[n], cells.top() - 4)
             painter.rotate(-SLANT)
@@ -118,6 +122,14 @@ class Frame(NamedTuple):
         if heat.sinks:
             self._paint_sinks(painter, theme, ys, height)
         self._paint_scale(painter, theme)
+
+    def _fit_font(self, painter: QPainter, pitch: float) -> tuple[QFontMetricsF, int]:
+        """Labels shrink a little if that lets every one be shown."""
+        font = QFont(self.font)
+        if SMALLEST <= pitch < font.pixelSize():
+            font.setPixelSize(int(pitch))
+        painter.setFont(font)
+        return QFontMetricsF(font), font.pixelSize()
 
     def _paint_sinks(self, painter: QPainter, theme: Theme, ys: np.ndarray, height: float) -> None:
         """Beside each row, a bar of the share of its attention that the hidden sinks took."""
@@ -142,6 +154,7 @@ class Frame(NamedTuple):
         for level in range(0, 256, 17):
             gradient.setColorAt(level / 255, QColor(*theme.ramp[level].tolist()))
         painter.fillRect(bar, gradient)
+        painter.setFont(self.font)
         painter.setPen(theme.colour("muted"))
         for share in 0, 0.5, 1:
             y = bar.bottom() - share * (bar.height() - 12) - 12

@@ -19,7 +19,7 @@ class LatencyPanel(Panel):
             "The source is read once: by the encoder, or in a GPT's first step, the prefill. Each later token is one more pass through the decoder. With the KV cache off, every pass repeats all the earlier ones."
         )
         self.speed, self.first = label("–", "figure"), label("–", "figure")
-        self.stages, self.note = caption(), caption()
+        self.stages, self.note = label(kind="small", wrap=True), caption()
         figures = configured(QGridLayout(), horizontalSpacing=12, verticalSpacing=0)
         for n, (value, name) in enumerate(
             [(self.speed, tr("tokens per second")), (self.first, tr("to first token"))]
@@ -86,7 +86,7 @@ class LatencyPanel(Panel):
         if len(sentence.given.prompt) > 1:
             stages.append((tr("prefill"), float(timings.tokens[0])))
         self.stages.setText(
-            " · ".join(f"{name} {seconds * 1000:.1f} ms" for name, seconds in stages)
+            " · ".join(f"{name}\xa0{seconds * 1000:.1f}\xa0ms" for name, seconds in stages)
         )
         note = tr("Milliseconds for each token")
         if baseline:

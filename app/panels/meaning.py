@@ -71,12 +71,13 @@ class MeaningPanel(Panel):
             )
         )
         span = np.ptp(meaning.places, axis=0)
+        leaders: list[int] = []
         for n, ((text, _), place) in enumerate(zip(meaning.words, meaning.places, strict=True)):
-            # Translations of a word land on top of it, so their labels are stacked.
-            crowd = int((np.abs(meaning.places[:n] - place) < span * [0.1, 0.06]).all(1).sum())
-            item = pg.TextItem(
-                text, colours.colour(kinds[n]), anchor=(0, [0.5, 1.05, -0.05, 1.6, -0.6][crowd % 5])
-            )
+            # Translations of a word land on top of it, so their labels are listed under the first.
+            near = (np.abs(meaning.places - place) < span * [0.1, 0.1]).all(1)
+            leaders.append(next((leader for leader in leaders if near[leader]), n))
+            place, rank = meaning.places[leaders[-1]], leaders.count(leaders[-1]) - 1
+            item = pg.TextItem(text, colours.colour(kinds[n]), anchor=(-0.15, 0.8 - 0.62 * rank))
             item.setFont(label_font(self.font()))
             item.setPos(*place)
             self.plot.addItem(item, ignoreBounds=True)

@@ -277,6 +277,6 @@ class Inspection(QObject):
             }
             longest = sorted((w for w in own if w[0].isalpha()), key=len, reverse=True)[:8]
             words |= {word: own[word] for word in longest}
-        places = encoder_only.flatten(encoder_only.vectors(model, list(words)))
+        places = encoder_only.word_map(model, list(words))
         score = encoder_only.similarity(model, source, sentence.text)
         return Meaning(score, encoder_only.read(model, source), list(words.items()), places)

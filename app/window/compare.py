@@ -51,8 +51,8 @@ class _Column(QWidget):
         body = column(
             row(self.style_, None, self.model),
             self.trained,
-            (self.text, 2),
-            (self.map, 5),
+            (self.text, 3),
+            (self.map, 8),
             grid,
             margin=10,
             spacing=4,

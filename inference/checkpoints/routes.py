@@ -19,9 +19,9 @@ def capable(
     """
     installed = set(library.installed())
 
-    def order(entry: Entry) -> tuple[bool, bool, bool, int]:
+    def order(entry: Entry) -> tuple[bool, bool, int, int]:
         absent = entry not in installed
-        large = absent and library.megabytes_needed([entry]) > MODEST
+        large = max(library.megabytes_needed([entry]) - MODEST, 0) if absent else 0
         return absent, bool(installed) or entry.id != STARTER, large, -entry.merit
 
     able = (entry for entry in library.entries() if str(pair) in entry.pairs)

@@ -189,14 +189,19 @@ def restore(prepared: Prepared, output: str, pair: Pair) -> tuple[list[Edit], li
         r'"[^"]+"', output
     ):
         more += [(0, 1, ""), (len(output) - 1, len(output), "")]  # a GPT likes to quote its answer
-    if pair.target.code == "en":  # models mix the two styles, often within one quotation
-        more += [(*m.span(), _PLAIN[m[0]]) for m in regex.finditer("[“”„‘’]", output)]
+    more += plain_quotes(output, pair.target)
     if not pair.target.spaced:
         more += _full_width(output)
     if prepared.capitals:
         more += [(*m.span(), m[0].upper()) for m in regex.finditer(r"\p{Ll}", output)]
     clear = [e for e in more if not any(e[0] < end and start < e[1] for start, end, _ in edits)]
     return edits + clear, list(waiting.values())
+
+
+def plain_quotes(text: str, language: Language) -> list[Edit]:
+    """Models mix curly and straight marks in English, often within one quotation."""
+    marks = regex.finditer("[“”„‘’]", text) if language.code == "en" else ()
+    return [(*mark.span(), _PLAIN[mark[0]]) for mark in marks]
 
 
 def _full_width(output: str) -> Iterator[Edit]:

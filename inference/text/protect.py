@@ -27,7 +27,7 @@ _FIXED = regex.compile(
           (?!{_NAME})(?:/{_BODY}*{_TAIL})?                                           # file, host
     | [@\#$][A-Za-z_][\p{{Latin}}\d_]*                                               # name, tag
     | --[a-z][a-z-]+ | v?\d+(?:\.\d+){{3,}} | v\d+(?:\.\d+)+                         # option, version
-    | [A-Za-z_]{_NAME}*(?:\.{_NAME}+)*\(\)                                           # call
+    | [A-Za-z_]{_NAME}*(?:\.{_NAME}+){{0,6}}\(\)                                      # call
     | (?=[A-Za-z0-9]*_){_NAME}{{3,}}(?<!_{{3}})                                      # snake_case
     | [a-z]{{2,}}(?:[A-Z][a-z0-9]+)+(?<!In|Innen)(?!{_NAME})                         # camelCase
     | [0-9a-fA-F]{{8}}(?:-[0-9a-fA-F]{{4,12}}){{4}}                                  # UUID

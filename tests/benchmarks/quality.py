@@ -38,7 +38,7 @@ def bare(translator, lines, pair, decoding=Decoding(), shuffled=False):  # noqa:
     prompts = model.entry.prompts(Pair.parse(pair))
     sources, texts = [model.source(prompts, line) for line in lines], {}
     order = sorted(range(len(lines)), key=lambda n: len(sources[n].read))
-    size = int(np.clip(400_000 // model.slot_bytes, 6, 24)) * (1 + (decoding.width == 1))
+    size = 12 if decoding.width > 1 else 24
     for start in range(0, len(order), size):
         batch = order[start : start + size]
         real = run.encode

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from crossglass.inference import Decoding, Glossary, Translator
-from crossglass.inference.meaning import flatten, similarity, vectors
+from crossglass.inference.meaning import similarity, word_map
 
 
 @pytest.fixture(scope="module", params=["smollm2-360m", "flan-t5-base", "t5-gpt"])
@@ -65,8 +65,8 @@ def test_other_pairs_go_by_way_of_english(large_library):
 
 def test_translations_of_a_word_land_together(large_library):
     model = large_library.load("minilm")
-    places = flatten(
-        vectors(model, ["苹果", "Apfel", "apple", "火车", "Zug", "train", "水", "Wasser", "water"])
+    places = word_map(
+        model, ["苹果", "Apfel", "apple", "火车", "Zug", "train", "水", "Wasser", "water"]
     )
     nearest = np.linalg.norm(places[:, None] - places, axis=2).argsort()[:, :3]
     assert (nearest // 3 == np.arange(9)[:, None] // 3).all()
