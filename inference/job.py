@@ -49,8 +49,13 @@ class Job:
         sentences = dict.fromkeys(text[start:end] for start, end in self._spans)
         self.results = {s: known[s] for s in sentences if s in known} if known else {}
         self.pending = [sentence for sentence in sentences if sentence not in self.results]
-        self.total = len(sentences)
-        self._draft: tuple[str, Draft] = "", None
+        self.total, self._ahead = len(sentences), 0
+        self._draft: tuple[str, Draft | None] = "", None
+
+    @property
+    def done(self) -> int:
+        """Of `total`. It runs ahead of `results`, which grow by many batches at a time."""
+        return len(self.results) + self._ahead
 
     def __iter__(self) -> Iterator[None]:
         size = 1 if self.legs and self.legs[0].alone else 4  # so that something shows soon
@@ -59,14 +64,16 @@ class Job:
             steps = self._translate(texts)
             while True:
                 try:
-                    draft = next(steps)
+                    news = next(steps)
                 except StopIteration as stop:
                     self.results |= zip(texts, stop.value, strict=True)
                     break
-                if draft and len(texts) == len(self.legs) == 1:
-                    self._draft = texts[0], draft
+                if isinstance(news, int):
+                    self._ahead = max(self._ahead, min(news, len(texts) - 1))
+                elif news and len(texts) == len(self.legs) == 1:
+                    self._draft = texts[0], news
                 yield
-            self._draft = "", None
+            self._draft, self._ahead = ("", None), 0
             del self.pending[: len(texts)]
             size = 1 if size == 1 else min(size * 8, WINDOW)
             yield

@@ -26,9 +26,10 @@ BATCH_ROWS = 32
 # A sentence's translation, in pieces if it had to be parted. Each piece has its span in the
 # sentence, and a plain string where no model ran.
 Pieces = tuple[tuple[Span, Sentence | str], ...]
-# After each step: a way to see the sentence being decoded, if it is being decoded alone.
-Draft = Callable[[], Sentence] | None
-Steps = Generator[Draft, None, list[Pieces]]
+Draft = Callable[[], Sentence]
+# After each step: a way to see a sentence that is decoded alone, or how many a batch has finished.
+News = Draft | int | None
+Steps = Generator[News, None, list[Pieces]]
 
 
 @dataclass(frozen=True)
@@ -97,7 +98,7 @@ class Pipeline:
                     results[n] = pieces
         return [results[n] for n in range(len(texts))]
 
-    def _decode_again(self, best: dict[int, Sentence]) -> Iterator[Draft]:
+    def _decode_again(self, best: dict[int, Sentence]) -> Iterator[News]:
         """With a beam, with numbers behind stand-ins if any changed, and with loops barred."""
         wider = max(self.decoding.beam or 0, DEFAULT_BEAM)
         settings = Decoding(beam=wider, cache=self.decoding.cache)
@@ -120,7 +121,7 @@ class Pipeline:
 
     def _decode(
         self, attempts: dict[int, Attempt], settings: Decoding, *, show: bool
-    ) -> Generator[Draft, None, dict[int, Sentence]]:
+    ) -> Generator[News, None, dict[int, Sentence]]:
         sentences = {}
         watch = self.model.aligner.heads
         for batch in self._batches(attempts, settings):
@@ -135,6 +136,7 @@ class Pipeline:
                 )
             for n, attempt, search in zip(batch, own, searches, strict=True):
                 sentences[n] = self._soundest(attempt, search)
+            yield len(sentences) if show else None
         return sentences
 
     def _soundest(self, attempt: Attempt, search: Search) -> Sentence:

@@ -43,8 +43,8 @@ def run(args: Namespace) -> None:
     translator.start(job, decoding, glossary, attention=watched, repair=args.repair)
     meter, began = Meter(), time.monotonic()
     for _ in job:
-        if done := job.total - len(job.pending):
-            left = (time.monotonic() - began) / done * len(job.pending)
+        if done := job.done:
+            left = (time.monotonic() - began) / done * (job.total - done)
             meter.show(f"{done} of {job.total} sentences, about {left:.0f} s left")
     meter.clear()
     translation = job.translation()

@@ -1,5 +1,6 @@
 """`crossglass` with no command."""
 
+import gc
 import os
 import signal
 import sys
@@ -46,6 +47,7 @@ def start_qt() -> Any:
     app = application()
     qInstallMessageHandler(None)
     sys.setswitchinterval(0.002)  # the model's thread and the UI's take turns more finely
+    gc.freeze()  # or each full collection walks all of Qt's classes, and the window stutters
     return app
 
 

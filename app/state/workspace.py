@@ -307,14 +307,14 @@ class Workspace(QObject):
         job = Job(
             text, choice.pair, lines=lines, known={s: _light(p) for s, p in known.items()} | edits
         )
-        began, before = time.monotonic(), len(job.pending)
+        began, before = time.monotonic(), job.done
 
         def snapshot() -> _Snapshot:
-            clock, done = time.thread_time(), before - len(job.pending)
+            clock, done = time.thread_time(), job.done - before
             results = {s: pieces for s, pieces in job.results.items() if s not in edits}
             pace = (time.monotonic() - began) / done if done else 0.0
             return _Snapshot(
-                job, job.translation(), results, len(job.results), pace, time.thread_time() - clock
+                job, job.translation(), results, job.done, pace, time.thread_time() - clock
             )
 
         legs, installed = (
@@ -329,11 +329,15 @@ class Workspace(QObject):
             job, choice.decoding, choice.glossary, attention=len(job.pending) <= WATCHED
         )
         yield job.legs[-1].model
-        due = 0.0
+        due, shown = 0.0, -1
         for _ in job:
-            if time.monotonic() < due or not job.pending:
+            idle = (
+                job.done == shown and not job.legs[0].alone
+            )  # a batch shows nothing until it ends
+            if time.monotonic() < due or idle or not job.pending:
                 yield None
             else:
+                shown = job.done
                 yield snapshot()
                 due = time.monotonic() + min(max(FRAME, self._cost / DRAWING_SHARE), 0.5)
         yield snapshot()

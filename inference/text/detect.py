@@ -17,9 +17,11 @@ _CODES = {code: code for code in LANGUAGES if code != "zh_Hant"} | {"no": "nb"}
 def _identifier() -> Any:
     from py3langid.langid import MODEL_FILE, LanguageIdentifier
 
-    identifier = LanguageIdentifier.from_model_file(MODEL_FILE, norm_probs=True)
-    identifier.set_languages([code for code in identifier.nb_classes if code in _CODES])
-    return identifier
+    full = LanguageIdentifier.from_model_file(MODEL_FILE)
+    full.set_languages([code for code in full.nb_classes if code in _CODES])
+    # A new one, so that the tables of the other languages are freed.
+    tables = full.nb_ptc, full.nb_pc, full.nb_classes, full.tk_nextmove, full.tk_output
+    return LanguageIdentifier(*tables, norm_probs=True, tk_row=full.tk_row)
 
 
 def detect(text: str) -> Language | None:

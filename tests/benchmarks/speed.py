@@ -1,7 +1,4 @@
-"""Crossglass and its peers on the same sentences, taking turns, each peer at its best settings.
-
-llama.cpp takes part if --gguf names SmolLM2-360M in Q8_0, and llama-cpp-python is installed.
-"""
+"""Crossglass and its peers on the same sentences, taking turns, each peer at its best settings."""
 
 import statistics
 import subprocess
@@ -14,7 +11,7 @@ import common
 import numpy as np
 from tokenizers import Tokenizer
 
-from crossglass.inference import Decoding, Library, Pair
+from crossglass.inference import Decoding, Library
 from crossglass.inference.runtime.session import default_threads
 
 PREFIX = "translate English to German: "
@@ -116,7 +113,6 @@ ctranslate2.Translator({converted!r}, intra_threads=1).translate_batch([t.encode
 def main():
     parser = common.arguments(__doc__, 40)
     parser.add_argument("--document", type=int, default=1000, help="sentences in the batched run")
-    parser.add_argument("--gguf")
     args = parser.parse_args()
     library, threads = Library(), args.threads or default_threads()
     with tempfile.TemporaryDirectory() as temporary:
@@ -161,8 +157,6 @@ def sentences(args, folders, threads):
                 engines["transformers with attention"] = transformers_engine(checkpoint, tokenizer)
             race(f"{id_}, beam {beam}", engines, sources, references)
         shares.append(f"{id_} {read_rate(translator, sources[0]) / limit:.0%}")
-    if args.gguf:
-        gpt(args, threads)
     print(
         f"\nShare of the {limit / 1e9:.0f} GB/s that these cores can read, in a greedy step: {', '.join(shares)}\n"
     )
@@ -185,27 +179,6 @@ def read_rate(translator, line):
         if entry.key == "length"
     )
     return size / np.median(sentence.timings.tokens)
-
-
-def gpt(args, threads):
-    from llama_cpp import Llama
-
-    translator = common.translator("smollm2-360m", threads=threads)
-    prompt = translator.library.entry("smollm2-360m").prompts(Pair.of("de", "en")).decoder
-    peer = Llama(args.gguf, n_threads=threads, n_threads_batch=threads, n_ctx=1024, verbose=False)
-
-    def complete(lines):  # llama.cpp keeps the cache of whatever start two prompts share
-        answer = peer(
-            prompt.replace("{text}", lines[0]),
-            max_tokens=200,
-            temperature=0,
-            repeat_penalty=1,
-            stop=["\n"],
-        )
-        return [answer["choices"][0]["text"].strip()]
-
-    engines = {"Crossglass": partial(ours, translator, "de-en", 1), "llama.cpp Q8_0": complete}
-    race("smollm2-360m, beam 1", engines, *common.test_set(args.data, "de-en", args.count))
 
 
 def documents(args, folders, threads):

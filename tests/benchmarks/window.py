@@ -167,6 +167,7 @@ def main():
             f"{statistics.median(a / b for a, b in zip(times[True], times[False], strict=True)) - 1:.0%}",
         )
         marks = {}
+        driver.translate("")
         driver.workspace.translated.connect(
             lambda: marks.setdefault(
                 4 * driver.workspace.done // max(driver.workspace.total, 1), megabytes()
@@ -175,7 +176,7 @@ def main():
         driver.translate("\n\n".join(lines[-args.count :]))
         common.row(
             f"Memory at each quarter of {args.count} sentences, MB",
-            ", ".join(str(marks[n]) for n in range(1, 5)),
+            ", ".join(str(marks[n]) for n in sorted(marks) if n),
         )
         common.row(
             "Longest stall during those, after the paste, ms", round(max(driver.stalls[3:]) * 1000)
