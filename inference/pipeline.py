@@ -20,7 +20,6 @@ from .text.sentences import clauses
 
 MOST_TOKENS = 200  # in one sentence; a longer one is parted
 MOST_STAND_INS = 8
-BATCH_BYTES = 96 << 20  # of KV cache; a large model may take half as much as its weights
 BATCH_ROWS = 32
 
 # A sentence's translation, in pieces if it had to be parted. Each piece has its span in the
@@ -150,7 +149,7 @@ class Pipeline:
     def _batches(self, attempts: dict[int, Attempt], settings: Decoding) -> Iterator[list[int]]:
         """Sentences of like length go together, as many as the cache's budget allows."""
         batch: list[int] = []
-        budget = max(BATCH_BYTES, self.model.architecture.weight_bytes // 2)
+        budget = self.model.architecture.weight_bytes // 2  # for the KV cache
         for n in sorted(attempts, key=lambda n: len(attempts[n].task.source.read)):
             source = attempts[n].task.source
             slots = len(source.prompt) + int((source.read.spans[:, 1] > 0).sum()) * settings.width

@@ -35,7 +35,7 @@ from .worker import CancelledError, Worker
 PAUSE = 120  # milliseconds without a keystroke, after which translating starts
 WATCHED = 6  # up to this many sentences stream one by one; more are batched
 FRAME = 1 / 30
-DRAWING_SHARE = 0.08  # of the time, at most; drawing holds the interpreter, and so the model
+DRAWING_SHARE = 0.04  # of the time, at most; drawing holds the interpreter, and so the model
 NOTHING = Translation("", "", ())
 
 
