@@ -183,14 +183,14 @@ def test_compare(run, large_library):
     described = json.loads(
         run(
             "compare",
-            "Ich habe einen Hund.",
+            "Ich habe ein Haus.",
             "--from",
             "de",
             "--to",
             "en",
             "--json",
             "--reference",
-            "I have a dog.",
+            "I have a house.",
         )[1]
     )
     assert [(c["model"], c["chrf"]) for c in described["columns"]] == [

@@ -226,7 +226,7 @@ def test_the_error_log_holds_no_text():
 
 
 def test_compare_runs_three_styles_and_lights_a_word_in_each(launch, large_library, settle):
-    window = launch(large_library, pair="de-en", draft="Ich habe einen großen Hund.")
+    window = launch(large_library, pair="de-en", draft="Ich habe ein großes Haus.")
     window.compare.click()
     page = settle(window).compare_page
     assert [column.entry.style for column in window.state.comparison.columns] == [
@@ -234,8 +234,8 @@ def test_compare_runs_three_styles_and_lights_a_word_in_each(launch, large_libra
         "t5",
         "hybrid",
     ]
-    page.reference.setText("I have a big dog.")
-    page.source.pointed.emit(23, False)
+    page.reference.setText("I have a big house.")
+    page.source.pointed.emit(21, False)
     for column in page.columns:
-        assert "dog" in [column.text.text[slice(*mark.span)] for mark in column.text.marks]
+        assert "house" in [column.text.text[slice(*mark.span)] for mark in column.text.marks]
         assert int(column.figures[4][0].text()) > 30

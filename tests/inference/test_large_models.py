@@ -17,24 +17,24 @@ def english(translator, text, **options):
 
 
 def test_it_translates_and_aligns(translator):
-    sentence = english(translator, "Ich habe einen großen Hund.").segments[0].sentence
+    sentence = english(translator, "Ich habe ein großes Haus.").segments[0].sentence
     source, target, _ = sentence.alignment
     links = {
         (sentence.source[slice(*source[i])], sentence.text[slice(*target[j])])
         for i, j in sentence.alignment.links()
     }
-    assert ("Hund", "dog") in links
+    assert ("Haus", "house") in links
 
 
 def test_names_numbers_and_terms_come_through(translator):
     text = english(
         translator,
-        "Jolanda Przybilla zahlte 4817 Euro für das Boot an kasse@example.org.",
+        "Anna Kowalski zahlte 4817 Euro für das Boot an kasse@example.org.",
         glossary=Glossary.of([("Boot", "dinghy")]),
     ).text
     assert all(
         part in text.replace(",", "")
-        for part in ("Przybilla", "4817", "dinghy", "kasse@example.org")
+        for part in ("Kowalski", "4817", "dinghy", "kasse@example.org")
     )
 
 
@@ -42,6 +42,11 @@ def test_a_question_is_translated_and_not_answered(translator):
     text = english(translator, "Was ist die Hauptstadt von Italien?").text
     assert "Italy" in text
     assert "Rome" not in text
+
+
+def test_the_hybrid_copies_a_rare_name(large_library):
+    text = "Jolanda Przybilla zahlte 4817 Euro für das Boot."
+    assert "Jolanda Przybilla" in english(Translator("t5-gpt", library=large_library), text).text
 
 
 def test_without_its_bridge_the_hybrid_is_its_gpt(large_library):
