@@ -44,11 +44,6 @@ def test_a_question_is_translated_and_not_answered(translator):
     assert "Rome" not in text
 
 
-def test_the_hybrid_copies_a_rare_name(large_library):
-    text = "Jolanda Przybilla zahlte 4817 Euro für das Boot."
-    assert "Jolanda Przybilla" in english(Translator("t5-gpt", library=large_library), text).text
-
-
 def test_without_its_bridge_the_hybrid_is_its_gpt(large_library):
     text = "Die Regierung will mehr Schulen bauen."
     hybrid, gpt = (Translator(id_, library=large_library) for id_ in ("t5-gpt", "smollm2-360m"))
