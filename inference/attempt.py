@@ -147,8 +147,7 @@ class Attempt:
         maps = {}
         if search.encoder_attention is not None:
             maps["encoder"] = search.encoder_attention
-        rows = [p.decoder for p in predictions if p.decoder is not None]
-        if rows:
+        if rows := [row for p in predictions if (row := p.decoder) is not None]:
             maps["decoder"] = np.zeros((len(rows[0]), len(rows), rows[-1].shape[1]), np.float32)
             for t, row in enumerate(rows):
                 maps["decoder"][:, t, : row.shape[1]] = row

@@ -3,24 +3,29 @@
 from bisect import bisect
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
+from itertools import accumulate, count, pairwise
+from math import ceil
 
 from .errors import InputError
+from .interleave import interleave
 from .languages import Pair
-from .pipeline import Draft, Pieces, Pipeline, Steps
+from .pipeline import Draft, News, Pieces, Pipeline, Steps
 from .records import Segment, Sentence, Translation, joint_alignment, shifted
+from .runtime.session import workers
 from .text.prepare import plain_quotes
 from .text.rewrite import Rewrite, Span
 from .text.sentences import sentence_spans
 
 MOST_CHARACTERS = 5_000_000
-WINDOW = 192  # sentences that are sorted into batches together
+PART = 256  # about how many sentences are sorted into batches together
 
 
 class Job:
     """Iterate to do the work, one decoding step at a time. Stop iterating to cancel.
 
     `translation()` gives the result so far at any point. `known` holds sentences that need no
-    translating again, such as an earlier job's `results`.
+    translating again, such as an earlier job's `results`. Where nobody reads along, it is
+    faster not to finish the sentences `in_order`.
     """
 
     def __init__(
@@ -29,6 +34,7 @@ class Job:
         pair: Pair,
         *,
         lines: bool = False,
+        in_order: bool = True,
         known: Mapping[str, Pieces] | None = None,
     ) -> None:
         if len(text) > MOST_CHARACTERS:
@@ -43,40 +49,55 @@ class Job:
             raise InputError(
                 "The text is not valid Unicode at character {place}.", place=error.start + 1
             ) from None
-        self.text, self.pair = text, pair
+        self.text, self.pair, self._in_order = text, pair, in_order
         self.legs: Sequence[Pipeline] = ()
         self._spans = list(sentence_spans(text, pair.source, lines=lines))
-        sentences = dict.fromkeys(text[start:end] for start, end in self._spans)
-        self.results = {s: known[s] for s in sentences if s in known} if known else {}
-        self.pending = [sentence for sentence in sentences if sentence not in self.results]
-        self.total, self._ahead = len(sentences), 0
+        self._sentences = dict.fromkeys(text[start:end] for start, end in self._spans)
+        self.results = {s: known[s] for s in self._sentences if s in known} if known else {}
+        self.total = len(self._sentences)
+        self._ahead: dict[int, int] = {}  # how many each unfinished part has decoded
         self._draft: tuple[str, Draft | None] = "", None
+
+    @property
+    def pending(self) -> list[str]:
+        return [sentence for sentence in self._sentences if sentence not in self.results]
 
     @property
     def done(self) -> int:
         """Of `total`. It runs ahead of `results`, which grow by many batches at a time."""
-        return len(self.results) + self._ahead
+        return len(self.results) + sum(self._ahead.values())
 
     def __iter__(self) -> Iterator[None]:
-        size = 1 if self.legs and self.legs[0].alone else 4  # so that something shows soon
-        while self.pending:
-            texts = self.pending[:size]
-            steps = self._translate(texts)
-            while True:
-                try:
-                    news = next(steps)
-                except StopIteration as stop:
-                    self.results |= zip(texts, stop.value, strict=True)
-                    break
-                if isinstance(news, int):
-                    self._ahead = max(self._ahead, min(news, len(texts) - 1))
-                elif news and len(texts) == len(self.legs) == 1:
-                    self._draft = texts[0], news
-                yield
-            self._draft, self._ahead = ("", None), 0
-            del self.pending[: len(texts)]
-            size = 1 if size == 1 else min(size * 8, WINDOW)
+        if not (pending := self.pending):
+            return
+        first = self.legs[0]
+        crew = workers(first.model.threads) if first.bulk else 1
+        if first.alone:
+            parts = [[text] for text in pending]
+        else:
+            parts = list(_in_order(pending) if self._in_order else _by_length(pending, crew))
+        self._ahead = {}
+        for n, news in interleave(map(self._report, count(), parts), crew):
+            texts = parts[n]
+            if isinstance(news, list):
+                self.results |= zip(texts, news, strict=True)
+                self._draft = "", None
+                self._ahead.pop(n, None)
+            elif isinstance(news, int):
+                self._ahead[n] = max(self._ahead.get(n, 0), min(news, len(texts) - 1))
+            elif news and len(texts) == len(self.legs) == crew == 1:
+                self._draft = texts[0], news
             yield
+
+    def _report(self, n: int, texts: list[str]) -> Iterator[tuple[int, News | list[Pieces]]]:
+        """A part's news, and last its results."""
+        steps = self._translate(texts)
+        while True:
+            try:
+                yield n, next(steps)
+            except StopIteration as stop:
+                yield n, stop.value
+                return
 
     def _translate(self, texts: list[str]) -> Steps:
         results = yield from self.legs[0].translate(texts)
@@ -151,6 +172,22 @@ class Job:
             for span, result in results.get(self.text[start:end], [((0, end - start), "")])
         ]
         return _assemble(self.text, pieces, self.pair)
+
+
+def _in_order(texts: list[str]) -> Iterator[list[str]]:
+    """A few sentences, so that something shows soon; then more at a time, which batch better."""
+    cuts = [0, 4, 36, *range(100, len(texts), PART), len(texts)]
+    return filter(None, (texts[a:b] for a, b in pairwise(cuts)))
+
+
+def _by_length(texts: list[str], crew: int) -> Iterator[list[str]]:
+    """Equal shares for the workers, each of sentences of like length, which batch best."""
+    size = ceil(len(texts) / ceil(len(texts) / (2 * crew * PART)))
+    for start in range(0, len(texts), size):
+        window = sorted(texts[start : start + size], key=len, reverse=True)
+        ends, shares = list(accumulate(map(len, window))), crew * (1 + (size > crew * PART))
+        cuts = [0, *(bisect(ends, ends[-1] * (n + 1) // shares) for n in range(shares))]
+        yield from filter(None, (window[a:b] for a, b in pairwise(cuts)))
 
 
 def _assemble(

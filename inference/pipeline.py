@@ -4,6 +4,7 @@ from collections.abc import Callable, Generator, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from itertools import islice
+from math import ceil
 
 from .attempt import Attempt
 from .checkpoints.library import Loaded
@@ -11,6 +12,7 @@ from .decoding.driver import Search, decode
 from .decoding.settings import DEFAULT_BEAM, Decoding
 from .languages import Pair
 from .records import Sentence
+from .runtime.session import workers
 from .runtime.vocabulary import MarianFiles
 from .text.checks import WEIGHTS
 from .text.glossary import Glossary
@@ -20,7 +22,7 @@ from .text.sentences import clauses
 
 MOST_TOKENS = 200  # in one sentence; a longer one is parted
 MOST_STAND_INS = 8
-BATCH_ROWS = 32
+BATCH_TOKENS = 128  # in one step
 
 # A sentence's translation, in pieces if it had to be parted. Each piece has its span in the
 # sentence, and a plain string where no model ran.
@@ -40,6 +42,7 @@ class Pipeline:
     attention: bool = False
     repair: bool = True
     alone: bool = False  # one sentence at a time, to be watched or timed
+    bulk: bool = False  # with the graphs for long texts
 
     def prepare(self, text: str, *, fix_numbers: bool = False) -> Prepared:
         vocabulary = self.model.source_vocabulary
@@ -126,7 +129,9 @@ class Pipeline:
         for batch in self._batches(attempts, settings):
             own = [attempts[n] for n in batch]
             tasks = [attempt.task for attempt in own]
-            for searches in decode(self.model, tasks, settings, watch, attention=self.attention):
+            for searches in decode(
+                self.model, tasks, settings, watch, attention=self.attention, bulk=self.bulk
+            ):
                 alone = show and len(attempts) == 1 and not searches[0].finished
                 yield (
                     partial(own[0].sentence, searches[0])
@@ -147,19 +152,21 @@ class Pipeline:
         return best
 
     def _batches(self, attempts: dict[int, Attempt], settings: Decoding) -> Iterator[list[int]]:
-        """Sentences of like length go together, as many as the cache's budget allows."""
-        batch: list[int] = []
-        budget = self.model.architecture.weight_bytes // 2  # for the KV cache
-        for n in sorted(attempts, key=lambda n: len(attempts[n].task.source.read)):
-            source = attempts[n].task.source
-            slots = len(source.prompt) + int((source.read.spans[:, 1] > 0).sum()) * settings.width
-            rows = min(BATCH_ROWS, budget // (slots * self.model.slot_bytes))
-            if batch and (len(batch) >= rows or self.alone or not settings.cache):
-                yield batch
-                batch = []
-            batch.append(n)
-        if batch:
-            yield batch
+        """Sentences of like length go together, in batches of like size that fit the budget."""
+        waiting = sorted(attempts, key=lambda n: len(attempts[n].task.source.read), reverse=True)
+        share = 3 / workers(self.model.threads) if self.bulk else 0.5
+        budget = int(self.model.architecture.weight_bytes * share)  # for keys and values
+        while waiting:
+            encoder, prompt = source = attempts[waiting[0]].task.source
+            written = int((source.read.spans[:, 1] > 0).sum()) * settings.width
+            slots = len(prompt) + written + len(encoder or ())
+            most = min(
+                BATCH_TOKENS // settings.width,
+                budget // (slots * self.model.architecture.slot_bytes),
+            )
+            size = 1 if self.alone else ceil(len(waiting) / ceil(len(waiting) / max(most, 1)))
+            yield waiting[:size]
+            del waiting[:size]
 
 
 def faults(result: Sentence | str) -> int:

@@ -20,6 +20,7 @@ from .text.rewrite import Edit, Rewrite
 
 DEFAULT = Decoding()
 NO_TERMS = Glossary()
+BULK = 100  # sentences; from here on, loading the graphs for long texts pays
 
 
 class Translator:
@@ -36,8 +37,10 @@ class Translator:
         threads: int | None = None,
         library: Library | None = None,
         report: Report = quietly,
+        avoid: frozenset[str] = frozenset(),
     ) -> None:
-        self.model, self.library = model, library or Library()
+        """`avoid` names models that are not worth asking for, as the hub has refused them."""
+        self.model, self.library, self.avoid = model, library or Library(), avoid
         self._precision, self._threads, self._report = precision, threads, report
         self._held: dict[str, Loaded] = {}
 
@@ -52,7 +55,10 @@ class Translator:
         for id_, held in self._held.items():
             if id_ == self.model and str(pair) in held.entry.pairs:
                 return [(held, pair)]
-        legs, installed = route(self.library, pair, self.model), self.library.installed()
+        legs, installed = (
+            route(self.library, pair, self.model, self.avoid),
+            self.library.installed(),
+        )
         if lacking := [entry for entry in dict(legs) if entry not in installed]:
             raise self.library.missing(lacking)
         return [(self.load(entry.id), leg) for entry, leg in legs]
@@ -70,7 +76,7 @@ class Translator:
         repair: bool = True,
     ) -> Translation:
         """`lines` keeps every line to itself. `attention` keeps every head's, for each sentence."""
-        job = Job(text, Pair.of(source, target), lines=lines)
+        job = Job(text, Pair.of(source, target), lines=lines, in_order=False)
         return self.start(job, decoding, glossary, attention=attention, repair=repair).finish()
 
     def start(
@@ -88,11 +94,12 @@ class Translator:
         Sentences are batched, unless `attention` is kept or each is to be decoded `alone`.
         """
         terms, legs = glossary.for_pair(job.pair), []
-        for model, pair in self.legs(job.pair):
+        models, alone = self.legs(job.pair), alone or attention or not decoding.cache
+        long = len(job.pending) >= BULK and not alone and not decoding.lesions
+        bulk = long and all(model.has_bulk for model, _ in models)
+        for model, pair in models:
             decoding.check(model.architecture)
-            legs.append(
-                Pipeline(model, pair, decoding, terms, attention, repair, alone or attention)
-            )
+            legs.append(Pipeline(model, pair, decoding, terms, attention, repair, alone, bulk))
             terms = terms.targets()
         job.legs = legs
         return job

@@ -35,6 +35,7 @@ def installed(*ids):
     for id_ in ids:
         if library.entry(id_) not in library.installed():
             library.install(id_)
+        library.load(id_)  # compiles it again if the builder has changed
     return library
 
 
@@ -62,7 +63,7 @@ def tiny_model(tmp_path_factory):
         root = tmp_path_factory.mktemp("模型 files")
         family = family_of(tiny.write(name.removesuffix("-gpt"), root / "first", layout=layout))
         if name.endswith("-gpt"):
-            facts = tiny.stored_shapes("bridge"), tiny.stored_shapes("bridge.config")
+            facts = tiny.stored_shapes(name), tiny.stored_shapes("bridge.config")
             bridge = tiny.write_bridge(root / "bridge.safetensors", *facts)
             family = Hybrid(family, family_of(tiny.write("llama", root / "second")), bridge)
         compile_model(family, root / "compiled", precision)

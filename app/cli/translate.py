@@ -31,7 +31,7 @@ def run(args: Namespace) -> None:
     decoding, library = decoding_for(args), Library()
     document = _document(args)
     pair = pair_for(args, document.text)
-    job = Job(document.text, pair, lines=args.lines or document.lines)
+    job = Job(document.text, pair, lines=args.lines or document.lines, in_order=False)
     glossary = Glossary()
     if args.glossary:
         from crossglass.inference.store.tables import read_glossary

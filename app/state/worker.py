@@ -1,7 +1,7 @@
 """A background thread whose results reach the UI thread only if they are still wanted."""
 
 import threading
-from collections.abc import Callable, Hashable, Iterable, Iterator
+from collections.abc import Callable, Generator, Hashable, Iterable
 from dataclasses import dataclass
 from typing import Any
 
@@ -22,11 +22,15 @@ class CancelledError(Exception):
 @dataclass(eq=False)
 class _Errand:
     lane: Hashable
-    steps: Iterator[Any]
+    steps: Generator[Any, None, None]
     receive: Receiver
     fail: Receiver
     patient: bool
     cancelled: bool = False
+
+
+def _closable(steps: Iterable[Any]) -> Generator[Any, None, None]:
+    yield from steps
 
 
 class Worker(QObject):
@@ -62,7 +66,7 @@ class Worker(QObject):
         patient: bool = False,
     ) -> None:
         self.cancel(lane)
-        self._lanes[lane] = _Errand(lane, iter(steps), receive, fail, patient)
+        self._lanes[lane] = _Errand(lane, _closable(steps), receive, fail, patient)
         with self._wake:
             self._queue.append(self._lanes[lane])
             self._wake.notify()
@@ -107,7 +111,9 @@ class Worker(QObject):
 
     def _step(self, errand: _Errand) -> None:
         try:
-            item = _END if errand.cancelled else next(errand.steps, _END)
+            if errand.cancelled:  # its cleaning up may wait, which the UI thread must not
+                errand.steps.close()
+            item = next(errand.steps, _END)
         except Exception as error:
             if not isinstance(error, CrossglassError | OSError | CancelledError):
                 log(error)

@@ -1,10 +1,9 @@
 """The text, the choices made for it, and its translation as far as it has come."""
 
-import time
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
@@ -30,12 +29,10 @@ from crossglass.inference.pipeline import Pieces
 from crossglass.inference.store.database import Past
 from crossglass.inference.text.detect import detect
 
+from .streaming import Frames, Snapshot, light, stream
 from .worker import CancelledError, Worker
 
 PAUSE = 120  # milliseconds without a keystroke, after which translating starts
-WATCHED = 6  # up to this many sentences stream one by one; more are batched
-FRAME = 1 / 30
-DRAWING_SHARE = 0.04  # of the time, at most; drawing holds the interpreter, and so the model
 NOTHING = Translation("", "", ())
 
 
@@ -48,15 +45,6 @@ class Choice:
     precision: str | None = None
     decoding: Decoding = Decoding()  # noqa: RUF009  (it is frozen)
     glossary: Glossary = Glossary()  # noqa: RUF009
-
-
-class _Snapshot(NamedTuple):
-    job: Job
-    translation: Translation
-    results: dict[str, Pieces]
-    done: int
-    pace: float  # seconds a sentence
-    made: float  # the processor time that this snapshot took
 
 
 class Workspace(QObject):
@@ -73,6 +61,7 @@ class Workspace(QObject):
         self.library, self._engine, self._chores = library, engine, chores
         self.text, self.choice = "", Choice(Pair.of("en", "de"))
         self.document: Document | None = None
+        self.refused: frozenset[str] = frozenset()
         self.translator = self.translator_for(self.choice)
         self.model: Loaded | None = None
         self.translation, self.stale = NOTHING, False
@@ -80,12 +69,11 @@ class Workspace(QObject):
         self.seconds_left = 0.0
         self.running = self.detected = self.paused = False
         self.problem: Exception | Progress | None = None
-        self.refused: frozenset[str] = frozenset()
         self._overruled = False  # the user has named the source language of this text
         self._job: Job | None = None
         self._known: dict[str, Pieces] = {}
         self._edits: list[dict[str, Pieces]] = []  # the user's own choices, newest last
-        self._cost, self._shown = 0.0, (0.0, 0.0)
+        self._frames = Frames()
         self._timer = QTimer(self, singleShot=True, interval=PAUSE)
         self._timer.timeout.connect(self._text_settled)
 
@@ -110,7 +98,11 @@ class Workspace(QObject):
                     raise
 
         return Translator(
-            choice.wish, precision=choice.precision, library=self.library, report=report
+            choice.wish,
+            precision=choice.precision,
+            library=self.library,
+            report=report,
+            avoid=self.refused,
         )
 
     # What the user does.
@@ -231,6 +223,7 @@ class Workspace(QObject):
 
     def avoid(self, id_: str) -> None:
         self.refused |= {id_}
+        self.translator.avoid = self.refused
         if self.choice.wish == id_:
             self.choose(wish=None)
 
@@ -286,63 +279,19 @@ class Workspace(QObject):
             return
         edits = {sentence: pieces for edit in self._edits for sentence, pieces in edit.items()}
         lines = bool(self.document and self.document.lines)
-        steps = self._translate(
-            self.text, lines, self.choice, self.translator, dict(self._known), edits, past
-        )
-        self._engine.submit("translate", steps, self._receive, self._fail, patient=True)
+        text, choice, translator, known = self.text, self.choice, self.translator, dict(self._known)
 
-    def _translate(
-        self,
-        text: str,
-        lines: bool,
-        choice: Choice,
-        translator: Translator,
-        known: dict[str, Pieces],
-        edits: dict[str, Pieces],
-        past: Past | None,
-    ) -> Iterator[_Snapshot | Loaded | None]:
-        """Runs on the engine's thread."""
-        if past:
-            known = Job(text, choice.pair).recalled(past.text, past.spans)
-        job = Job(
-            text, choice.pair, lines=lines, known={s: _light(p) for s, p in known.items()} | edits
-        )
-        began, before = time.monotonic(), job.done
-
-        def snapshot() -> _Snapshot:
-            clock, done = time.thread_time(), job.done - before
-            results = {s: pieces for s, pieces in job.results.items() if s not in edits}
-            pace = (time.monotonic() - began) / done if done else 0.0
-            return _Snapshot(
-                job, job.translation(), results, job.done, pace, time.thread_time() - clock
+        def steps() -> Iterator[Snapshot | Loaded | None]:  # on the engine's thread
+            old = Job(text, choice.pair).recalled(past.text, past.spans) if past else known
+            ready = {sentence: light(pieces) for sentence, pieces in old.items()} | edits
+            job = Job(text, choice.pair, lines=lines, known=ready)
+            yield from stream(
+                job, translator, choice.decoding, choice.glossary, edits, self._frames
             )
 
-        legs, installed = (
-            route(self.library, choice.pair, choice.wish, self.refused),
-            self.library.installed(),
-        )
-        if lacking := [entry for entry in dict(legs) if entry not in installed]:
-            if job.results or not job.total:
-                yield snapshot()
-            raise self.library.missing(lacking)
-        translator.start(
-            job, choice.decoding, choice.glossary, attention=len(job.pending) <= WATCHED
-        )
-        yield job.legs[-1].model
-        due, shown = 0.0, -1
-        for _ in job:
-            idle = (
-                job.done == shown and not job.legs[0].alone
-            )  # a batch shows nothing until it ends
-            if time.monotonic() < due or idle or not job.pending:
-                yield None
-            else:
-                shown = job.done
-                yield snapshot()
-                due = time.monotonic() + min(max(FRAME, self._cost / DRAWING_SHARE), 0.5)
-        yield snapshot()
+        self._engine.submit("translate", steps(), self._receive, self._fail, patient=True)
 
-    def _receive(self, item: _Snapshot | Loaded | Progress) -> None:
+    def _receive(self, item: Snapshot | Loaded | Progress) -> None:
         if isinstance(item, Progress):
             self.complain(item)
         elif isinstance(item, Loaded):
@@ -351,11 +300,7 @@ class Workspace(QObject):
                 self.model = item
                 self.choice_changed.emit()
         else:
-            # The processor time of this thread since the last frame is what drawing that one cost.
-            (clock, when), now = self._shown, (time.thread_time(), time.monotonic())
-            if now[1] - when < 0.6:
-                self._cost += (min(now[0] - clock, 0.05) + item.made - self._cost) / 3
-            self._shown = now
+            self._frames.arrived(item)
             self._job, self.translation, self.stale = item.job, item.translation, False
             edited = {s: self._known[s] for edit in self._edits for s in edit if s in self._known}
             self._known, self.done, self.total = item.results | edited, item.done, item.job.total
@@ -371,13 +316,6 @@ class Workspace(QObject):
             self.translation = NOTHING
         self.translated.emit()
         self.complain(error)
-
-
-def _light(pieces: Pieces) -> Pieces:
-    """Attention is held only for the sentences just made. It is recomputed for any other."""
-    if not any(isinstance(result, Sentence) and result.attention for _, result in pieces):
-        return pieces
-    return tuple((span, r if isinstance(r, str) else r.without_attention()) for span, r in pieces)
 
 
 def _typed(edit: dict[str, Pieces]) -> dict[str, Pieces]:

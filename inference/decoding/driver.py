@@ -109,12 +109,15 @@ def decode(
     watch: Sequence[int] = (),
     *,
     attention: bool = False,
+    bulk: bool = False,
 ) -> Iterator[list[Search]]:
     """Yield every task's search after each step. To cancel, stop iterating."""
     settings.check(model.architecture)
     searches = [Search(model, task, settings, record=attention) for task in tasks]
     top = max(10, settings.width + 2)
-    options = Options(top, watch, attention, settings.cache, settings.bridge, settings.lesions)
+    options = Options(
+        top, watch, attention, settings.cache, settings.bridge, settings.lesions, bulk
+    )
     run = Run(model, [task.source for task in tasks], options)
     cached = run.restore_prefix()
     opened = run.step([[search.opening(cached)] for search in searches])
@@ -129,12 +132,11 @@ def decode(
         for search in active:
             search.seconds = run.clock
         yield searches
-        rows = [row for row, search in enumerate(active) if not search.finished]
-        if not rows:
+        done = {row for row, search in enumerate(active) if search.finished}
+        if len(done) == len(active):
             return
-        if len(rows) < len(active):
-            run.keep(rows)
-            active = [active[row] for row in rows]
+        if done:
+            active = [active[row] for row in run.drop(done)]
         if not settings.cache:
             run.clear()
         stepped = run.step([search.feeds() for search in active])

@@ -4,8 +4,9 @@ What comes out is one vector a token. Their mean stands for the sentence's meani
 """
 
 from ..checkpoints.weights import Checkpoint
+from .attention import self_attention
 from .builder import POSITIONS, Graph, Value
-from .family import Family
+from .family import Family, taps
 
 
 class BERT(Family):
@@ -27,23 +28,30 @@ class BERT(Family):
         return self._table
 
     def encode(self, g: Graph) -> Value:
+        """The last layer serves BERT's own task, and earlier ones say more about each word."""
+        states = self._states(g)
+        return g.blurred(g.op("Concat", *(states[n] for n in taps(len(states) - 1)), axis=-1))
+
+    def encoder(self, g: Graph) -> None:
+        g.remember("states", g.blurred(self._states(g)[-1]))
+
+    def _states(self, g: Graph) -> list[Value]:
         g.checkpoint, g.block, own = self.checkpoint, "embedding", f"{self._root}embeddings"
         places = g.weight(f"{own}.position_embeddings.weight")
         x = g.embeddings() + g.op("Gather", places, g.position() + self._first)
         x += g.op("Gather", g.weight(f"{own}.token_type_embeddings.weight"), 0)
-        x, mask = self._norm(g, x, own), g.mask()
+        states, mask = [self._norm(g, x, own)], g.mask()
         for n in range(self.config["num_hidden_layers"]):
-            x = self._self_attention(g, x, mask, f"{self._root}encoder.layer.{n}.attention")
-            x = self._feed_forward(g, x, f"{self._root}encoder.layer.{n}")
-        return g.blurred(x)
-
-    def encoder(self, g: Graph) -> None:
-        g.remember("states", self.encode(g))
+            x = self._self_attention(
+                g, states[-1], mask, f"{self._root}encoder.layer.{n}.attention"
+            )
+            states.append(self._feed_forward(g, x, f"{self._root}encoder.layer.{n}"))
+        return states
 
     def _self_attention(self, g: Graph, x: Value, mask: Value, own: str) -> Value:
         g.block, heads = "encoder.attention", self.config["num_attention_heads"]
         qkv = g.linears(x, *(f"{own}.self.{part}" for part in ("query", "key", "value")))
-        mixed = g.attention("encoder", qkv, mask, heads, self.width // heads)
+        mixed = self_attention(g, "encoder", qkv, mask, heads, self.width // heads)
         return self._norm(g, x + g.linear(mixed, f"{own}.output.dense"), f"{own}.output")
 
     def _feed_forward(self, g: Graph, x: Value, layer: str) -> Value:

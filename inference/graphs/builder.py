@@ -9,10 +9,12 @@ Every graph reads the same three inputs. With B sentences, W new tokens each and
 `keys` makes attention bidirectional, causal or tree-shaped, so the graphs need not know which.
 """
 
+import json
 from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cache
+from itertools import count
 from pathlib import Path
 from typing import Any
 
@@ -21,12 +23,20 @@ from onnx import TensorProto, helper, numpy_helper
 
 from ..checkpoints.weights import Checkpoint
 from ..errors import ModelError
-from .storage import WeightFile, float_rows, quantise
+from ..runtime.bulk import Stored
+from .storage import WeightFile, external, float_rows, quantise
 
 POSITIONS = 1024  # the longest sequence that a graph can hold
 HIDDEN = np.float32(-1e9)  # added to a score, it leaves that key no attention
 END = np.iinfo(np.int64).max
-_CONTRIBUTED = {"MatMulNBits", "FastGelu", "QuickGelu"}
+_CONTRIBUTED = {
+    "MatMulNBits",
+    "MatMulIntegerToFloat",
+    "FusedMatMul",
+    "SkipSimplifiedLayerNormalization",
+    "FastGelu",
+    "QuickGelu",
+}
 _BLOCKS = {"int8": (8, 128), "int4": (4, 32)}
 
 
@@ -51,35 +61,47 @@ class Value:
 class Graph:
     """One ONNX graph in the making, over the tensors of `checkpoint`.
 
-    With `lesions`, it gains inputs that mute heads and blur the source. That variant is a
-    separate graph over the same weights, so the ordinary one pays nothing for them.
+    Variants are separate graphs over the same weights. "lesions" has inputs that mute heads and
+    blur the source, so the ordinary graph pays nothing for them. "bulk" is for long texts.
     """
 
     checkpoint: Checkpoint
     weights: Value  # the latest attention, [B, heads, W, K]
 
-    def __init__(self, file: WeightFile, precision: str, *, lesions: bool = False) -> None:
-        self._file, self._precision, self._lesions = file, precision, lesions
+    def __init__(self, file: WeightFile, precision: str, variant: str = "") -> None:
+        self._file, self._precision = file, precision
+        self._lesions, self.bulk = variant == "lesions", variant == "bulk"
         self._nodes: list[Any] = []
+        self._numbers = count()
         self._inputs: dict[str, Any] = {}
         self._outputs: dict[str, str] = {}  # each value's public name
         self._constants: dict[str, TensorProto] = {}
+        self._derived: dict[str, Stored] = {}  # matrices that a bulk graph makes as it loads
         self._maps: dict[str, list[Value]] = defaultdict(list)
         self.heads: dict[str, list[int]] = defaultdict(list)  # by kind, each layer's count
         self.parameters: Counter[str] = Counter()  # by the block they belong to
-        self.block = ""
+        self.block, self.slot_bytes = "", 0
 
     def op(self, kind: str, *inputs: Any, **attributes: Any) -> Value:
         return self.ops(kind, 1, *inputs, **attributes)[0]
 
-    def ops(self, kind: str, count: int, *inputs: Any, **attributes: Any) -> list[Value]:
-        """A node with `count` outputs. Inputs that are not values become constants."""
-        name = f"{self.block}/{kind}.{len(self._nodes)}"
+    def ops(
+        self, kind: str, made: int | Sequence[bool], *inputs: Any, **attributes: Any
+    ) -> list[Value]:
+        """A node with so many outputs, or with those marked. Plain inputs become constants."""
+        name = f"{self.block}/{kind}.{next(self._numbers)}"
         names = [self._name(value, f"{name}/in{n}") for n, value in enumerate(inputs)]
-        outputs = [f"{name}/{n}" for n in range(count)]
+        wanted = [True] * made if isinstance(made, int) else made
+        outputs = [f"{name}/{n}" * used for n, used in enumerate(wanted)]
         domain = "com.microsoft" if kind in _CONTRIBUTED else ""
         self._nodes.append(helper.make_node(kind, names, outputs, name, None, domain, **attributes))
         return [Value(self, output) for output in outputs]
+
+    def _undo(self, kind: str, x: Value) -> list[Value]:
+        """If the last node is of that kind and made `x`, take it back and give its inputs."""
+        if self._nodes and (self._nodes[-1].op_type, self._nodes[-1].output[0]) == (kind, x.name):
+            return [Value(self, name) for name in self._nodes.pop().input]
+        return []
 
     def _name(self, value: Any, name: str) -> str:
         if isinstance(value, Value):
@@ -140,12 +162,19 @@ class Graph:
     # Layers.
 
     def product(
-        self, x: Value, name: str, load: Callable[[], list[np.ndarray]], *, fine: bool = False
+        self,
+        x: Value,
+        name: str,
+        load: Callable[[], list[np.ndarray]],
+        *,
+        fine: bool = False,
+        spiky: bool = False,
     ) -> tuple[Value, list[int]]:
         """`x` times the transposed matrices, side by side; and the width of each result.
 
         MatMulNBits also rounds `x`, block by block within each row, so that a token's result
         does not depend on what shares its step. A `fine` matrix never has fewer than 8 bits.
+        A `spiky` `x` has a few huge channels, so even a bulk graph rounds it in blocks.
         """
         name = f"{self.checkpoint.folder.name}/{name}"
         bits, block = _BLOCKS.get("int8" if fine else self._precision, (32, 0))
@@ -163,15 +192,31 @@ class Graph:
         self.parameters[self.block] += sum(widths) * depth
         if self._precision == "float32":
             return x @ self._stored(name), widths
+        if self.bulk and not spiky:
+            return self._by_rows(x, name, sum(widths), depth), widths
         layout = {"K": depth, "N": sum(widths), "bits": bits, "block_size": block}
         codes_and_scales = self._stored(name), self._stored(f"{name}/scales")
         return self.op("MatMulNBits", x, *codes_and_scales, accuracy_level=4, **layout), widths
 
-    def linears(self, x: Value, *names: str, fine: bool = False) -> list[Value]:
+    def _by_rows(self, x: Value, name: str, rows: int, depth: int) -> Value:
+        """The product with one scale for each token, and one for each of the matrix's rows."""
+        self._derived[name] = self._file.locate(name, depth)
+        for part, kind, shape in ("whole", np.int8, [depth, rows]), ("scale", np.float32, [rows]):
+            self._constants[f"{name}/{part}"] = external(f"{name}/{part}", kind, shape, 0)
+        if terms := self._undo("Relu", x):  # rounding to unsigned bytes does its work
+            x, sizes, zero, most = terms[0], terms[0], np.uint8(0), 255
+        else:
+            sizes, zero, most = self.op("Abs", x), np.uint8(128), 127
+        step = self.op("Max", self.op("ReduceMax", sizes, [-1]) * (1 / most), 1e-30)
+        levels = self.op("QuantizeLinear", x * self.op("Reciprocal", step), 1.0, zero)
+        whole, scale = Value(self, f"{name}/whole"), Value(self, f"{name}/scale")
+        return self.op("MatMulIntegerToFloat", levels, whole, step, scale, zero)
+
+    def linears(self, x: Value, *names: str, **kind: bool) -> list[Value]:
         """Several layers that read the same `x`, computed as one product."""
         checkpoint = self.checkpoint
         y, widths = self.product(
-            x, names[0], lambda: [checkpoint[f"{name}.weight"] for name in names], fine=fine
+            x, names[0], lambda: [checkpoint[f"{name}.weight"] for name in names], **kind
         )
         if f"{names[0]}.bias" in checkpoint:
             biases = [checkpoint[f"{name}.bias"] for name in names]
@@ -179,11 +224,16 @@ class Graph:
             self.parameters[self.block] += sum(widths)
         return self.ops("Split", len(names), y, widths, axis=-1) if len(names) > 1 else [y]
 
-    def linear(self, x: Value, name: str, *, fine: bool = False) -> Value:
-        return self.linears(x, name, fine=fine)[0]
+    def linear(self, x: Value, name: str, **kind: bool) -> Value:
+        return self.linears(x, name, **kind)[0]
 
     def rms_norm(self, x: Value, name: str, epsilon: float) -> Value:
-        return self.op("RMSNormalization", x, self.weight(f"{name}.weight"), epsilon=epsilon)
+        scale = self.weight(f"{name}.weight")
+        if terms := self._undo("Add", x):  # one node does both
+            y, *_ = self.ops("SkipSimplifiedLayerNormalization", 1, *terms, scale, epsilon=epsilon)
+            self._nodes[-1].output.extend(["", "", x.name])
+            return y
+        return self.op("RMSNormalization", x, scale, epsilon=epsilon)
 
     def layer_norm(self, x: Value, name: str, epsilon: float = 1e-5) -> Value:
         scale, bias = self.weight(f"{name}.weight"), self.weight(f"{name}.bias")
@@ -201,55 +251,20 @@ class Graph:
                 return self.op("QuickGelu", x, alpha=1.0)
         raise ModelError("The activation {name} is not supported.", name=name)
 
-    def cached(self, heads: int, size: int | None, grow: Callable[[Value], Value]) -> Value:
-        """A tensor [B, heads, K, size] that lives from step to step, extended by `grow`."""
+    def cached(self, x: Value, shape: Sequence[int | None]) -> Value:
+        """Write `x` into a tensor [B, ..., K, size] that lives from step to step."""
         number = sum(name.startswith("past.") for name in self._inputs)
-        present = grow(self.input(f"past.{number}", [None, heads, None, size]))
+        past = self.input(f"past.{number}", [None, *shape])
+        self.slot_bytes += 4 * (shape[-1] or 0)
+        present = self.op("TensorScatter", past, x, self.input("slot", [None], np.int64))
         self.output(f"present.{number}", present)
         return present
 
-    def attention(
-        self,
-        kind: str,
-        qkv: Sequence[Value],
-        bias: Value,
-        heads: int,
-        size: int,
-        *,
-        shared_heads: int | None = None,
-        scale: float | None = None,
-    ) -> Value:
-        """softmax(scale * q k' + bias) v, with the softmax kept as an output.
-
-        "encoder" and "cross" attention see the keys they are given. "decoder" attention, and
-        the "bridge"'s over its own past, append them to the KV cache first. With `shared_heads`,
-        several query heads read each key and value head.
-        """
-        shared = shared_heads or heads
-        number = sum(name.startswith("past.") for name in self._inputs)
-        slots = [number, number + 1] if kind in ("decoder", "bridge") else []
-        past = [self.input(f"past.{n}", [None, shared, None, size]) for n in slots]
-        y, *present, weights = self.ops(
-            "Attention",
-            4,
-            *qkv,
-            bias,
-            *past,
-            q_num_heads=heads,
-            kv_num_heads=shared,
-            scale=size**-0.5 if scale is None else scale,
-            qk_matmul_output_mode=3,
-        )
-        for n, value in zip(slots, present, strict=False):
-            self.output(f"present.{n}", value)
-        if not slots:
-            self._nodes[-1].output[1] = self._nodes[-1].output[2] = ""
-        if kind == "bridge":
-            return y
+    def show(self, kind: str, weights: Value, heads: int) -> None:
+        """Make a layer's attention [B, heads, W, K] an output."""
         self.weights = weights
         self.heads[kind].append(heads)
-        self._maps[kind].append(weights if kind == "encoder" else self.read(weights, axis=2))
-        return self.muted(kind, y, size)
+        self._maps[kind].append(weights)
 
     def muted(self, kind: str, y: Value, size: int) -> Value:
         """Where a lesion can silence heads of the latest layer. `y` has `size` numbers a head."""
@@ -267,8 +282,8 @@ class Graph:
         """An encoder output that the decoder receives at every step, as `recall(name)`."""
         self.output(f"memory.{name}", value)
 
-    def recall(self, name: str, width: int, dtype: Any = np.float32) -> Value:
-        return self.input(f"memory.{name}", [None, None, width], dtype)
+    def recall(self, name: str, shape: Sequence[int | None], dtype: Any = np.float32) -> Value:
+        return self.input(f"memory.{name}", [None, *shape], dtype)
 
     def logits(self, x: Value, name: str) -> Value:
         """Score every token of the vocabulary against `x`, up to a constant.
@@ -302,7 +317,8 @@ class Graph:
 
     def save(self, path: Path) -> None:
         for kind, maps in self._maps.items():  # [B, layers * heads, queries, keys]
-            self.output(f"attention.{kind}", self.op("Concat", *maps, axis=1))
+            joined = self.op("Concat", *maps, axis=1)
+            self.output(f"attention.{kind}", joined if kind == "encoder" else self.read(joined, 2))
         for node in self._nodes:  # an Identity node would copy each output
             for names in node.input, node.output:
                 names[:] = [self._outputs.get(name, name) for name in names]
@@ -313,6 +329,8 @@ class Graph:
             [helper.make_empty_tensor_value_info(name) for name in self._outputs.values()],
             list(self._constants.values()),
         )
-        opsets = [helper.make_opsetid("", 23), helper.make_opsetid("com.microsoft", 1)]
+        opsets = [helper.make_opsetid("", 24), helper.make_opsetid("com.microsoft", 1)]
         model = helper.make_model(graph, opset_imports=opsets, ir_version=11)
         path.write_bytes(model.SerializeToString())
+        if self.bulk:
+            path.with_suffix(".json").write_text(json.dumps(self._derived))

@@ -11,7 +11,8 @@ import numpy as np
 
 from ..checkpoints.weights import Checkpoint
 from ..errors import ModelError
-from ..runtime.model import Architecture
+from ..runtime.bulk import PROBE
+from ..runtime.model import Architecture, graph_file
 from ..runtime.vocabulary import load_vocabulary
 from .bert import BERT
 from .builder import Graph
@@ -63,11 +64,12 @@ def compile_model(
     heads: dict[str, tuple[int, int]] = {}
     folders, embeddings = {}, {}
     parameters: Counter[str] = Counter()
+    variants = ["lesions", *["bulk"] * (family.bulk and precision == "int8"), ""]
     for name in family.graphs:
-        for lesions in True, False:
-            graph = Graph(file, precision, lesions=lesions)
+        for variant in variants:
+            graph = Graph(file, precision, variant)
             getattr(family, name)(graph)
-            graph.save(out / f"{name}{'.lesions' * lesions}.onnx")
+            graph.save(out / graph_file(name, variant))
         heads |= {kind: (len(counts), counts[0]) for kind, counts in graph.heads.items()}
         parameters += graph.parameters
         part = family.part(name)
@@ -77,6 +79,8 @@ def compile_model(
             parameters["embedding"] += _copy_vocabulary(
                 part, name, out / embeddings[name], precision
             )
+    if "bulk" in variants:
+        _save_probe(Graph(file, precision), out / PROBE)
     writer = family.part(family.graphs[-1])
     if writer.output() == writer.embedding(family.graphs[-1]):
         del parameters["output"]  # it is the embedding table again
@@ -95,6 +99,7 @@ def compile_model(
         parameters=dict(parameters),
         precision=precision,
         weight_bytes=sum(p.stat().st_size for p in [out / "weights.bin", *out.glob("*/*.npy")]),
+        slot_bytes=graph.slot_bytes,
         positions=min(family.part(name).positions for name in family.graphs),
         start=writer.start,
         end=ends[0] if ends else 0,
@@ -103,6 +108,12 @@ def compile_model(
         embeddings=embeddings,
     )
     (out / "architecture.json").write_text(json.dumps(asdict(architecture)))
+
+
+def _save_probe(g: Graph, path: Path) -> None:
+    x, full = g.input("x", [None, 64], np.uint8), np.full((64, 64), 127, np.int8)
+    g.output("total", g.op("MatMulIntegerToFloat", x, full, 1.0, 1.0))
+    g.save(path)
 
 
 def _breaks(spelling: bytes) -> bool:

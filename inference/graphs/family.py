@@ -8,12 +8,18 @@ from ..checkpoints.weights import Checkpoint
 from .builder import POSITIONS, Graph, Value
 
 
+def taps(layers: int) -> list[int]:
+    """Which states of a stack a hybrid's bridge reads."""
+    return [layers // 2, layers * 3 // 4, layers]
+
+
 class Family:
     """An architecture over one checkpoint. It has an encoder, a decoder, or both."""
 
     style: ClassVar[str]
     graphs: ClassVar[tuple[str, ...]]  # of "encoder" and "decoder"
     norm: ClassVar[str] = "before"  # whether a block normalises "before" its work or "after"
+    bulk: ClassVar[bool] = False  # whether it bears the coarser rounding that speeds long texts
     width: int
     start: int | None = None  # the decoder's first input, if a prompt is not
     positions = POSITIONS
@@ -35,7 +41,7 @@ class Family:
         return self.embedding(self.graphs[-1])
 
     def encode(self, g: Graph) -> Value:
-        """The encoder's final states, [B, S, width]."""
+        """What a decoder reads of the encoder, [B, S, any width]."""
         raise NotImplementedError
 
     def encoder(self, g: Graph) -> None:

@@ -11,6 +11,7 @@ import numpy as np
 
 from ..checkpoints.weights import Checkpoint
 from ..errors import ModelError
+from .attention import self_attention
 from .builder import POSITIONS, Graph, Value
 from .family import Family
 
@@ -54,8 +55,8 @@ class GPT(Family):
         q, k, v = g.linears(h, *(f"{own}.{part}_proj" for part in "qkv"))
         q = self._place(g, q, self.heads, f"{own}.q_norm", f"{own}.query_layernorm")
         k = self._place(g, k, self.shared_heads, f"{own}.k_norm", f"{own}.key_layernorm")
-        mixed = g.attention(
-            "decoder", (q, k, v), mask, self.heads, self.size, shared_heads=self.shared_heads
+        mixed = self_attention(
+            g, "decoder", (q, k, v), mask, self.heads, self.size, shared=self.shared_heads
         )
         return g.linear(mixed, f"{own}.o_proj")
 

@@ -17,19 +17,15 @@ from safetensors import safe_open
 from ..checkpoints.weights import Checkpoint, read_safetensors
 from ..runtime.copying import COPIES
 from ..runtime.vocabulary import TokenizerFile
+from .attention import cross_attention, remember_source, self_attention
 from .builder import Graph, Value
-from .family import Family
+from .family import Family, taps
 from .gpt import GPT
 
 GLOSSES = 16  # tokens that the lexicon offers for each encoder state
 FLOOR = 1e-3  # a probability below this earns no bonus
 REACH = 3  # how far, in source tokens, attention is steered from the last word's place
 HEADS = 4
-
-
-def taps(layers: int) -> list[int]:
-    """Which of the GPT's states the bridge reads."""
-    return [layers // 2, layers * 3 // 4, layers]
 
 
 def token_features(encoder: Family, gpt: Family) -> np.ndarray:
@@ -98,9 +94,8 @@ class Hybrid(Family):
         )
         memory = g.layer_norm(g.linear(h, "source", fine=True) + gloss + place, "memory_norm")
         for n in range(self.config["layers"]):
-            k, v = g.linears(memory, f"blocks.{n}.cross_k", f"blocks.{n}.cross_v", fine=True)
-            g.remember(f"k{n}", k)
-            g.remember(f"v{n}", v)
+            kv = g.linears(memory, f"blocks.{n}.cross_k", f"blocks.{n}.cross_v", fine=True)
+            remember_source(g, n, kv, self._heads[1])
 
     def decoder(self, g: Graph) -> None:
         states = self._gpt.decode(g)
@@ -115,13 +110,12 @@ class Hybrid(Family):
             g.block = "bridge.attention"
             h = g.layer_norm(z, f"{block}.own_norm")
             qkv = g.linears(h, *(f"{block}.own_{part}" for part in "qkv"), fine=True)
-            mixed = g.attention("bridge", qkv, own_mask, *self._heads)
+            mixed = self_attention(g, "bridge", qkv, own_mask, *self._heads)
             z += g.linear(mixed, f"{block}.own_out", fine=True)
 
             g.block = "bridge.cross"
             q = g.linear(g.layer_norm(z, f"{block}.cross_norm"), f"{block}.cross_q", fine=True)
-            qkv = [q, g.recall(f"k{n}", self.width), g.recall(f"v{n}", self.width)]
-            mixed = g.attention("cross", qkv, bias + g.source_mask(), *self._heads)
+            mixed = cross_attention(g, n, q, bias + g.source_mask(), *self._heads)
             z += g.linear(mixed, f"{block}.cross_out", fine=True)
             if n == 0:
                 steering = self._steering(g, g.weights, first)
@@ -146,7 +140,7 @@ class Hybrid(Family):
     def _steering(self, g: Graph, attention: Value, first: Value) -> list[Value]:
         """Biases for the later layers, from the last word's place and the coverage so far."""
         here = g.op("ReduceMean", attention, [1])
-        history = g.cached(1, None, lambda past: g.op("Concat", past, here, axis=2))
+        history = g.cached(here, [1, None, None])
         seen = g.op("Cast", g.op("GreaterOrEqual", g.keys(), first), to=1)
         coverage = g.op("Tanh", g.op("Unsqueeze", seen, [1]) @ history)
         both = g.op("Concat", here, coverage, axis=1)
@@ -181,7 +175,7 @@ class Hybrid(Family):
             pooled = g.op("GatherElements", pooled, places, axis=2) + 1e-20
             bonus = g.op("Log", pooled * (1 / FLOOR) + 1.0) * trust * g.op("Div", mass, pooled)
             bridged = g.op("ScatterElements", bridged, places, bonus, axis=2, reduction="add")
-        g.predict(alone + (bridged - alone) * g.input("strength", []))
+        g.predict(alone + (bridged - alone) * g.input("strength", [1]))
         g.output("unbridged", g.op("LogSoftmax", alone))
 
     def _offers(self, g: Graph) -> list[tuple[Value, Value]]:
@@ -189,7 +183,7 @@ class Hybrid(Family):
         copies = g.input("copyable", [None, None, COPIES], np.int64)
         present = g.op("Where", g.op("Greater", copies, 0), 0.5, 0.0)
         return [
-            (g.recall("ids", GLOSSES, np.int64), g.recall("weights", GLOSSES)),
+            (g.recall("ids", [None, GLOSSES], np.int64), g.recall("weights", [None, GLOSSES])),
             (copies, present),
         ]
 

@@ -7,6 +7,7 @@ normalises after its residual sum, not before its work.
 import numpy as np
 
 from ..checkpoints.weights import Checkpoint
+from .attention import cross_attention, remember_source, self_attention
 from .builder import POSITIONS, Graph, Value
 from .family import Family
 
@@ -15,6 +16,7 @@ class Marian(Family):
     style = "t5"
     graphs = ("encoder", "decoder")
     norm = "after"
+    bulk = True
 
     def __init__(self, checkpoint: Checkpoint) -> None:
         super().__init__(checkpoint)
@@ -46,9 +48,8 @@ class Marian(Family):
         g.block = "decoder.cross"
         for n in range(self.config["decoder_layers"]):
             cross = f"model.decoder.layers.{n}.encoder_attn"
-            k, v = g.linears(states, f"{cross}.k_proj", f"{cross}.v_proj")
-            g.remember(f"k{n}", k)
-            g.remember(f"v{n}", v)
+            kv = g.linears(states, f"{cross}.k_proj", f"{cross}.v_proj")
+            remember_source(g, n, kv, self._heads("decoder")[1])
 
     def decoder(self, g: Graph) -> None:
         x, mask = self._embed(g), g.mask()
@@ -75,13 +76,13 @@ class Marian(Family):
     def _self_attention(self, g: Graph, x: Value, mask: Value, stack: str, n: int) -> Value:
         g.block, own = f"{stack}.attention", f"model.{stack}.layers.{n}.self_attn"
         qkv = g.linears(x, *(f"{own}.{part}_proj" for part in "qkv"))
-        mixed = g.attention(stack, qkv, mask, *self._heads(stack))
+        mixed = self_attention(g, stack, qkv, mask, *self._heads(stack))
         return g.layer_norm(x + g.linear(mixed, f"{own}.out_proj"), f"{own}_layer_norm")
 
     def _cross_attention(self, g: Graph, x: Value, n: int) -> Value:
         g.block, own = "decoder.cross", f"model.decoder.layers.{n}.encoder_attn"
-        qkv = g.linear(x, f"{own}.q_proj"), *(g.recall(f"{part}{n}", self.width) for part in "kv")
-        mixed = g.attention("cross", qkv, g.source_mask(), *self._heads("decoder"))
+        q = g.linear(x, f"{own}.q_proj")
+        mixed = cross_attention(g, n, q, g.source_mask(), *self._heads("decoder"))
         return g.layer_norm(x + g.linear(mixed, f"{own}.out_proj"), f"{own}_layer_norm")
 
     def _feed_forward(self, g: Graph, x: Value, stack: str, n: int) -> Value:

@@ -1,12 +1,14 @@
 """The file that holds a compiled model's weights, and their rounding to 8 or 4 bits."""
 
 from collections.abc import Callable, Iterator, Sequence
+from math import prod
 from pathlib import Path
 
 import numpy as np
+from numpy.typing import DTypeLike
 from onnx import TensorProto, helper
 
-WEIGHTS = "weights.bin"
+from ..runtime.bulk import WEIGHTS, Stored
 
 
 class WeightFile:
@@ -16,21 +18,31 @@ class WeightFile:
         self._path, self._tick = folder / WEIGHTS, tick
         self._path.write_bytes(b"")
         self.tensors: dict[str, TensorProto] = {}
+        self._offsets: dict[str, int] = {}
         self.shapes: dict[str, list[tuple[int, ...]]] = {}  # of the matrices fused in a tensor
 
     def add(self, name: str, array: np.ndarray) -> None:
         self._tick()
-        tensor = TensorProto(
-            name=name, dims=array.shape, data_type=helper.np_dtype_to_tensor_dtype(array.dtype)
-        )
         with self._path.open("ab") as file:
             file.write(bytes(-file.tell() % 64))
-            place = {"location": WEIGHTS, "offset": file.tell(), "length": array.nbytes}
+            self._offsets[name] = file.tell()
             file.write(np.ascontiguousarray(array).data)
-        tensor.data_location = TensorProto.EXTERNAL
-        for key, value in place.items():
-            tensor.external_data.add(key=key, value=str(value))
-        self.tensors[name] = tensor
+        self.tensors[name] = external(name, array.dtype, array.shape, self._offsets[name])
+
+    def locate(self, name: str, depth: int) -> Stored:
+        shape = list(self.tensors[name].dims)
+        return Stored(shape, depth, self._offsets[name], self._offsets[f"{name}/scales"])
+
+
+def external(name: str, dtype: DTypeLike, shape: Sequence[int], offset: int) -> TensorProto:
+    """A graph's reference to a tensor that is kept outside it."""
+    kind = np.dtype(dtype)
+    tensor = TensorProto(name=name, dims=shape, data_type=helper.np_dtype_to_tensor_dtype(kind))
+    tensor.data_location = TensorProto.EXTERNAL
+    place = {"location": WEIGHTS, "offset": offset, "length": prod(shape) * kind.itemsize}
+    for key, value in place.items():
+        tensor.external_data.add(key=key, value=str(value))
+    return tensor
 
 
 def float_rows(matrices: Sequence[np.ndarray]) -> Iterator[np.ndarray]:

@@ -7,6 +7,7 @@ feed-forward stands cross-attention, the only road from source to translation.
 import numpy as np
 
 from ..checkpoints.weights import Checkpoint
+from .attention import cross_attention, remember_source, self_attention
 from .builder import HIDDEN, POSITIONS, Graph, Value
 from .family import Family
 
@@ -14,6 +15,7 @@ from .family import Family
 class T5(Family):
     style = "t5"
     graphs = ("encoder", "decoder")
+    bulk = True
 
     def __init__(self, checkpoint: Checkpoint) -> None:
         super().__init__(checkpoint)
@@ -39,11 +41,10 @@ class T5(Family):
     def encoder(self, g: Graph) -> None:
         states = self.encode(g)
         g.block = "decoder.cross"
-        for n in range(self.decoder_layers):  # the source does not change, so this is done once
+        for n in range(self.decoder_layers):
             cross = f"decoder.block.{n}.layer.1.EncDecAttention"
-            k, v = g.linears(states, f"{cross}.k", f"{cross}.v")
-            g.remember(f"k{n}", k)
-            g.remember(f"v{n}", v)
+            kv = g.linears(states, f"{cross}.k", f"{cross}.v")
+            remember_source(g, n, kv, self.heads[1])
 
     def decoder(self, g: Graph) -> None:
         g.checkpoint = self.checkpoint
@@ -63,26 +64,25 @@ class T5(Family):
         g.block, layer = f"{stack}.attention", f"{stack}.block.{n}.layer.0"
         h = self._norm(g, x, f"{layer}.layer_norm")
         qkv = g.linears(h, *(f"{layer}.SelfAttention.{part}" for part in "qkv"))
-        mixed = g.attention(stack, qkv, bias, *self.heads, scale=1.0)
+        mixed = self_attention(g, stack, qkv, bias, *self.heads, scaled=False)
         return g.linear(mixed, f"{layer}.SelfAttention.o")
 
     def _cross_attention(self, g: Graph, x: Value, n: int) -> Value:
         g.block, layer = "decoder.cross", f"decoder.block.{n}.layer.1"
         q = g.linear(self._norm(g, x, f"{layer}.layer_norm"), f"{layer}.EncDecAttention.q")
-        qkv = q, *(g.recall(f"{part}{n}", self.heads[0] * self.heads[1]) for part in "kv")
-        mixed = g.attention("cross", qkv, g.source_mask(), *self.heads, scale=1.0)
+        mixed = cross_attention(g, n, q, g.source_mask(), *self.heads, scaled=False)
         return g.linear(mixed, f"{layer}.EncDecAttention.o")
 
     def _feed_forward(self, g: Graph, x: Value, stack: str, layer: str) -> Value:
         g.block, dense = f"{stack}.feed_forward", f"{layer}.DenseReluDense"
         h = self._norm(g, x, f"{layer}.layer_norm")
         kind = self.config.get("feed_forward_proj", "relu")
-        if kind.startswith("gated-"):  # T5 v1.1, Flan and mT5
+        if gated := kind.startswith("gated-"):  # T5 v1.1, Flan and mT5
             gate, up = g.linears(h, f"{dense}.wi_0", f"{dense}.wi_1")
             h = g.activate(gate, "gelu_new" if kind == "gated-gelu" else kind[6:]) * up
         else:
             h = g.activate(g.linear(h, f"{dense}.wi"), kind)
-        return g.linear(h, f"{dense}.wo")
+        return g.linear(h, f"{dense}.wo", spiky=gated)
 
     def _norm(self, g: Graph, x: Value, name: str) -> Value:
         return g.rms_norm(x, name, self.config.get("layer_norm_epsilon", 1e-6))

@@ -3,8 +3,8 @@
 import json
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import cached_property
 from pathlib import Path
+from threading import Lock
 from typing import NamedTuple
 
 import numpy as np
@@ -27,6 +27,7 @@ class Architecture:
     parameters: dict[str, int]  # by block, such as "decoder.feed_forward"
     precision: str
     weight_bytes: int
+    slot_bytes: int  # what one token adds to the KV cache
     positions: int
     start: int | None
     end: int  # the usual one
@@ -72,13 +73,19 @@ class Source(NamedTuple):
         return self.prompt if self.encoder is None else self.encoder
 
 
+def graph_file(graph: str, variant: str) -> str:
+    return f"{graph}-{variant}.onnx" if variant else f"{graph}.onnx"
+
+
 class Model:
     def __init__(self, folder: Path, threads: int | None = None) -> None:
         self.folder = folder
         self.architecture = architecture = Architecture.read(folder)
         self.ends = frozenset(architecture.ends)
-        self._threads = threads or default_threads()
+        self.threads = threads or default_threads()
+        self._opening = {graph: Lock() for graph in architecture.folders}
         self._sessions: dict[str, Session] = {}
+        self._shapes: dict[str, list[list[int | None]]] = {}
         self._tables = {
             graph: np.asarray(np.load(folder / name, mmap_mode="r"))
             for graph, name in architecture.embeddings.items()
@@ -90,22 +97,30 @@ class Model:
         self.vocabulary = self.source_vocabulary if shared else load_vocabulary(writing, "target")
         # The ids of a GPT prompt's fixed start, and the cache that they leave.
         self.prefix: tuple[list[int], list[np.ndarray]] = ([], [])
-        for graph in places:
-            self.session(graph)
 
-    def session(self, graph: str, *, lesions: bool = False) -> Session:
-        name = f"{graph}.lesions" if lesions else graph
-        if name not in self._sessions:
-            self._sessions[name] = open_session(self.folder / f"{name}.onnx", self._threads)
-        return self._sessions[name]
+    def open(self, variant: str = "") -> None:
+        """Load the graphs now, and not within the first sentence's time."""
+        for graph in self.architecture.folders:
+            self.session(graph, variant)
 
-    @cached_property
-    def slot_bytes(self) -> int:
-        """What one token adds to the KV cache."""
-        pasts = [
-            i.shape for i in self.session("decoder").get_inputs() if i.name.startswith("past.")
-        ]
-        return sum(4 * heads * (size or 0) for _, heads, _, size in pasts)
+    def session(self, graph: str, variant: str = "") -> Session:
+        name = graph_file(graph, variant)
+        with self._opening[graph]:
+            if name not in self._sessions:
+                bulk = variant == "bulk"
+                self._sessions[name] = open_session(self.folder / name, self.threads, bulk=bulk)
+            return self._sessions[name]
+
+    @property
+    def has_bulk(self) -> bool:
+        return (self.folder / graph_file("decoder", "bulk")).exists()
+
+    def cache_shapes(self, variant: str) -> list[list[int | None]]:
+        """Of each tensor in the KV cache, [B, ..., K, size]. No size means the source's length."""
+        if variant not in self._shapes:
+            inputs = self.session("decoder", variant).get_inputs()
+            self._shapes[variant] = [i.shape for i in inputs if i.name.startswith("past.")]
+        return self._shapes[variant]
 
     def source(self, prompts: Prompts, text: str) -> Source:
         encoder = self.source_vocabulary.prompt(prompts.encoder, text) if prompts.encoder else None

@@ -5,20 +5,22 @@ slots that it may see. So beams share their common past, and reordering or backi
 nothing: a strategy just feeds a token after other slots.
 """
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from time import perf_counter
 from typing import NamedTuple
 
 import numpy as np
 
+from .cache import Cache, keep_rows
 from .copying import copyable
 from .encode import Lesions, encode
 from .model import Input, Model, Source, padded
+from .session import Call
 from .vocabulary import Role
 
 NO_SLOTS = np.zeros(0, np.int64)
-_POSITIONS = np.arange(4096)
+_COUNTING = np.arange(1 << 16)
 
 
 class Feed(NamedTuple):
@@ -37,11 +39,16 @@ class Prediction(NamedTuple):
     logprobs: list[float]
     slots: np.ndarray
     watched: np.ndarray  # [watched heads, tokens read]: attention on the source
-    decoder: np.ndarray | None  # [layers * heads, keys]
+    on_cache: np.ndarray | None  # [layers * heads, every slot]
     cross: np.ndarray | None  # [layers * heads, source tokens]
     clock: float  # seconds that the run has taken so far
     cache_bytes: int
     unbridged: tuple[int, list[float]] | None  # a hybrid's GPT alone: its choice, its `logprobs`
+
+    @property
+    def decoder(self) -> np.ndarray | None:
+        """[layers * heads, keys]: attention on this hypothesis's own past."""
+        return None if self.on_cache is None else self.on_cache.take(self.slots, 1)
 
 
 @dataclass(frozen=True)
@@ -52,54 +59,58 @@ class Options:
     cache_prefix: bool = True
     bridge: float = 1.0
     lesions: Lesions = Lesions()  # noqa: RUF009  (it is frozen)
+    bulk: bool = False  # whether to use the graphs for long texts
 
 
 class Run:
     def __init__(self, model: Model, sources: Sequence[Source], options: Options) -> None:
+        variant = "lesions" if options.lesions else "bulk" if options.bulk else ""
+        model.open(variant)
         began = perf_counter()
         self._model, self._options, self.sources = model, options, list(sources)
-        self._session = model.session("decoder", lesions=bool(options.lesions))
-        self._watch = np.array(options.watch, np.int64)[:, None]
+        self._watch = np.array(options.watch, np.int64)
         self._rows: dict[str, np.ndarray] = {}  # inputs that have a row for each sentence
         self._fixed = {"top": np.array([options.top])}
         self._fixed |= options.lesions.gates(model, ["decoder", "cross"])
         self._padding: np.ndarray | None = None
         self.encoder_attention: np.ndarray | None = None  # [B, layers * heads, S, S]
         if read := [source.encoder for source in sources if source.encoder is not None]:
-            self._rows = encode(model, read, options.lesions, attention=options.attention)
+            self._rows = encode(
+                model, read, options.lesions, attention=options.attention, variant=variant
+            )
             self.encoder_attention = self._rows.pop("attention.encoder", None)
             real = padded([tokens.ids for tokens in read])[1]
             self._padding = np.where(real, 0, -1e9).astype(np.float32)[:, None, None]
         self._wanted = ["top_ids", "top_logprobs", "logprobs"]
         if model.architecture.style == "hybrid":
-            self._fixed["strength"] = np.array(options.bridge, np.float32)
+            self._fixed["strength"] = np.array([options.bridge], np.float32)
             self._rows["first"] = np.array([[[len(s.prompt) - 1]] for s in sources])
             self._rows["copyable"] = padded([copyable(source) for source in sources])[0]
             self._wanted.append("unbridged")
         shown = ("decoder", "cross") if options.attention else [model.architecture.aligning]
         self._wanted += [f"attention.{k}" for k in shown if k in model.architecture.heads]
-        pasts = [i for i in self._session.get_inputs() if i.name.startswith("past.")]
-        self._past_names = [past.name for past in pasts]
-        self._past_shapes = [(past.shape[1], past.shape[3]) for past in pasts]
-        self._names = [*self._wanted, *(f"present.{n[5:]}" for n in self._past_names)]
-        self.clear()
+        self._call = Call(model.session("decoder", variant), self._wanted)
+        longest = max(map(len, read), default=0)
+        self._shapes = model.cache_shapes(variant)
+        slots = [[n or longest for n in [*shape[1:-2], shape[-1]]] for shape in self._shapes]
+        self._cache, self._moved = Cache(len(sources), slots), True
         self.encode_seconds = self.clock = perf_counter() - began
 
     def clear(self) -> None:
         """Empty the KV cache."""
-        source_length = 0 if self._padding is None else self._padding.shape[3]
-        self._past = [
-            np.zeros((len(self.sources), heads, 0, size or source_length), np.float32)
-            for heads, size in self._past_shapes
-        ]
+        self._cache.used = 0
 
-    def keep(self, rows: Sequence[int]) -> None:
-        """Drop the other sentences from the batch."""
-        rows = list(rows)
-        self.sources = [self.sources[row] for row in rows]
-        self._past = [past[rows] for past in self._past]
-        self._rows = {name: value[rows] for name, value in self._rows.items()}
-        self._padding = None if self._padding is None else self._padding[rows]
+    def drop(self, rows: Collection[int]) -> list[int]:
+        """Take sentences out of the batch. The last ones move up; gives each row's old place."""
+        size = len(self.sources) - len(rows)
+        movers = (row for row in range(size, len(self.sources)) if row not in rows)
+        kept = [next(movers) if row in rows else row for row in range(size)]
+        self.sources = [self.sources[row] for row in kept]
+        self._cache.tensors = [keep_rows(tensor, kept) for tensor in self._cache.tensors]
+        self._rows = {name: keep_rows(value, kept) for name, value in self._rows.items()}
+        self._padding = None if self._padding is None else self._padding[kept]
+        self._moved = True
+        return kept
 
     def restore_prefix(self) -> int:
         """Fill the cache with the start that these prompts share with all others. Its length.
@@ -116,94 +127,98 @@ class Run:
         if known != ids:
             alone = Run(model, self.sources[:1], Options())
             alone.step([[Feed(NO_SLOTS, ids)]])
-            tensors = alone._past
+            tensors = [tensor[..., : len(ids), :] for tensor in alone._cache.tensors]
             model.prefix = ids, tensors
-        self._past = [  # a bridge's own cache is never read this early, so it may be blank
-            np.repeat(tensor, len(self.sources), 0)
-            if size
-            else np.zeros((*empty.shape[:2], len(ids), empty.shape[3]), np.float32)
-            for tensor, empty, (_, size) in zip(tensors, self._past, self._past_shapes, strict=True)
-        ]
+        self._cache.reserve(max(len(source.prompt) for source in self.sources), 1)
+        for own, tensor, shape in zip(self._cache.tensors, tensors, self._shapes, strict=True):
+            if shape[-1]:  # a bridge's coverage is never read this early, so it may be blank
+                own[..., : len(ids), :] = tensor
+        self._cache.used = len(ids)
         return len(ids)
 
     def step(self, rows: Sequence[Sequence[Feed]]) -> list[list[Prediction]]:
         """Run each sentence's feeds. Gives, for each, a prediction for every token read."""
         began = perf_counter()
         feed, paths = self._lay_out(rows)
-        feed.update(zip(self._past_names, self._past, strict=True))
-        results = self._session.run(self._names, feed)
-        self._past = results[len(self._wanted) :]
-        self.outputs = dict(zip(self._wanted, results, strict=False))
-        cache_bytes = sum([past.nbytes for past in self._past]) // len(rows)
+        if self._moved:
+            self._call.hold(self._rows | self._fixed, self._cache.tensors)
+            self._moved = False
+        self.outputs = self._call(feed)
+        self._cache.used += feed["x"].shape[1]
         self.clock += perf_counter() - began
-        return [self._predictions(b, row, paths[b], cache_bytes) for b, row in enumerate(rows)]
+        return self._predictions(rows, paths)
 
     def _lay_out(
         self, rows: Sequence[Sequence[Feed]]
     ) -> tuple[dict[str, np.ndarray], list[list[np.ndarray]]]:
         """Give each input a slot: first those that only fill the cache, then those to be read."""
-        old = self._past[0].shape[2]
+        old = self._cache.used
         reads = max([sum([feed.reads for feed in row]) for row in rows])
         unread = max([sum([len(feed.inputs) - feed.reads for feed in row]) for row in rows])
         width = unread + reads
-        ids, position = np.zeros((2, len(rows), width), np.int64)
-        keys = np.full((len(rows), width, old + width), -1)
+        self._moved |= self._cache.reserve(width, max(map(len, rows)))
+        ids, position = [0] * (len(rows) * width), [0] * (len(rows) * width)
+        keys = np.full((len(rows) * width, self._cache.room), -1)
         mixes, paths = [], []
         for b, row in enumerate(rows):
             early, late, row_paths = 0, unread, []
-            for after, inputs, count, _ in row:
-                quiet, known = len(inputs) - count, len(after)
-                places = [*range(early, early + quiet), *range(late, late + count)]
-                early, late = early + quiet, late + count
-                slots = np.concatenate([after, [old + place for place in places]])
-                for n, (place, token) in enumerate(zip(places, inputs, strict=True), known + 1):
+            for slots, inputs, count, _ in row:
+                for n, token in enumerate(inputs, count - len(inputs)):
+                    place, early, late = (
+                        (early, early + 1, late) if n < 0 else (late, early, late + 1)
+                    )
+                    at = b * width + place
                     if isinstance(token, tuple):
-                        mixes.append((b, place, token))
+                        mixes.append((at, token))
                         token = token[0][0]
-                    ids[b, place], position[b, place] = token, n - 1
-                    keys[b, place][slots[:n]] = _POSITIONS[:n]
-                    if place >= unread:
-                        row_paths.append(slots[:n])
+                    ids[at], position[at] = token, len(slots)
+                    slots = np.concatenate([slots, _COUNTING[old + place : old + place + 1]])
+                    keys[at][slots] = _COUNTING[: len(slots)]
+                    if n >= 0:
+                        row_paths.append(slots)
             paths.append(row_paths)
-        x = self._model.embed("decoder", ids)
-        for b, place, mix in mixes:
-            x[b, place] = self._model.blend(mix)
-        feed = {"x": x, "position": position, "keys": keys, "read": np.array([-reads])}
+        numbers = np.array([ids, position]).reshape(2, len(rows), width)
+        x = self._model.embed("decoder", numbers[0])
+        for at, mix in mixes:
+            x[divmod(at, width)] = self._model.blend(mix)
+        feed = {"x": x, "position": numbers[1], "keys": keys.reshape(len(rows), width, -1)}
+        feed |= {"read": np.array([-reads]), "slot": np.array([old] * len(rows))}
         if self._padding is not None:
             feed["source_mask"] = self._padding.repeat(width, 2)
         if "first" in self._rows:
-            feed["ids"] = ids
-        return feed | self._rows | self._fixed, paths
+            feed["ids"] = numbers[0]
+        return feed, paths
 
     def _predictions(
-        self, b: int, row: Sequence[Feed], paths: list[np.ndarray], cache_bytes: int
-    ) -> list[Prediction]:
-        out, source, whole = self.outputs, self.sources[b], self._options.attention
-        all_ids, all_logprobs = out["top_ids"][b].tolist(), out["top_logprobs"][b].tolist()
-        expected = [token for feed in row for token in feed.expected]
-        own, cross, seen = out.get("attention.decoder"), out.get("attention.cross"), source.read
-        predictions = []
-        for n, slots in enumerate(paths):
-            ids, logprobs = all_ids[n], all_logprobs[n]
-            if n < len(expected) and expected[n] not in ids:
-                ids.append(expected[n])
-                logprobs.append(float(out["logprobs"][b, n, expected[n]]))
-            if cross is None:
-                watched = out["attention.decoder"][b, :, n][self._watch, slots[: len(seen)]]
-            else:
-                watched = cross[b, :, n, : len(seen)].take(self._watch[:, 0], 0)
-            alone = out["unbridged"][b, n] if "unbridged" in out else None
-            predictions.append(
-                Prediction(
-                    ids,
-                    logprobs,
-                    slots,
-                    watched,
-                    own[b, :, n].take(slots, 1) if whole and own is not None else None,
-                    cross[b, :, n, : len(seen)] if whole and cross is not None else None,
-                    self.clock,
-                    cache_bytes,
-                    None if alone is None else (int(alone.argmax()), alone[ids].tolist()),
+        self, rows: Sequence[Sequence[Feed]], paths: list[list[np.ndarray]]
+    ) -> list[list[Prediction]]:
+        out, whole = self.outputs, self._options.attention
+        all_ids, all_logprobs = out["top_ids"].tolist(), out["top_logprobs"].tolist()
+        own, cross = out.get("attention.decoder"), out.get("attention.cross")
+        watching = (out["attention.decoder"] if cross is None else cross).take(self._watch, 1)
+        cache_bytes = self._cache.used * self._cache.slot_bytes
+        predictions: list[list[Prediction]] = [[] for _ in rows]
+        for b, row in enumerate(rows):
+            expected = [token for feed in row for token in feed.expected]
+            seen = len(self.sources[b].read.ids)
+            for n, slots in enumerate(paths[b]):
+                ids, logprobs = all_ids[b][n], all_logprobs[b][n]
+                if n < len(expected) and expected[n] not in ids:
+                    ids.append(expected[n])
+                    logprobs.append(float(out["logprobs"][b, n, expected[n]]))
+                watched = watching[b, :, n]
+                alone = out["unbridged"][b, n] if "unbridged" in out else None
+                predictions[b].append(
+                    Prediction(
+                        ids,
+                        logprobs,
+                        slots,
+                        watched.take(slots[:seen], 1) if cross is None else watched[:, :seen],
+                        own[b, :, n] if whole and own is not None else None,
+                        cross[b, :, n, :seen] if whole and cross is not None else None,
+                        self.clock,
+                        cache_bytes,
+                        None if alone is None else (int(alone.argmax()), alone[ids].tolist()),
+                    )
                 )
-            )
         return predictions

@@ -1,8 +1,13 @@
 """The one place that imports onnxruntime, so that its telemetry is off before it starts."""
 
 import os
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import TypeAlias
+
+import numpy as np
+
+from .bulk import PROBE, bulk_weights
 
 # onnxruntime reports to its maker by default, and reads this variable only as it loads.
 os.environ["ORT_DISABLE_TELEMETRY"] = "1"
@@ -21,9 +26,15 @@ def default_threads() -> int:
     return count if count <= 4 else min(max(count // 2, 4), 8)
 
 
-def open_session(path: Path, threads: int) -> Session:
+def workers(threads: int) -> int:
+    """How many parts of a long text are translated at once. Each needs its own memory."""
+    return min(threads, 4)
+
+
+def open_session(path: Path, threads: int, *, bulk: bool = False) -> Session:
+    """A `bulk` session is run by several workers at once, which take the place of its threads."""
     options = onnxruntime.SessionOptions()
-    options.intra_op_num_threads = threads
+    options.intra_op_num_threads = threads - workers(threads) + 1 if bulk else threads
     options.log_severity_level = 4
     options.enable_mem_pattern = False  # the shapes change with every step
     options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_ENABLE_BASIC
@@ -31,4 +42,45 @@ def open_session(path: Path, threads: int) -> Session:
     options.add_session_config_entry("session.intra_op.spin_duration_us", "600")
     if path.name.startswith("encoder"):  # its idle threads would spin on the decoder's cores
         options.add_session_config_entry("session.force_spinning_stop", "1")
+    if bulk:
+        weights = bulk_weights(path, 63 if saturates(path.with_name(PROBE)) else 127)
+        values = list(map(onnxruntime.OrtValue.ortvalue_from_numpy, weights.values()))
+        options.add_external_initializers(list(weights), values)
     return Session(str(path), options, providers=["CPUExecutionProvider"])
+
+
+def saturates(probe: Path) -> bool:
+    """Whether sums of full bytes overflow here, as they do on x86 processors without VNNI."""
+    (total,) = open_session(probe, 1).run(None, {"x": np.full((8, 64), 255, np.uint8)})
+    return bool((total != 255 * 127 * 64).any())
+
+
+class Call:
+    """A graph to be run again and again. Inputs that do not change are handed over only once."""
+
+    def __init__(self, session: Session, outputs: Sequence[str]) -> None:
+        self._session, self._outputs, self._binding = session, outputs, session.io_binding()
+        self._renew_outputs()
+
+    def hold(self, inputs: Mapping[str, np.ndarray], caches: Sequence[np.ndarray]) -> None:
+        """Each cache is both an input and an output, so the graph changes it in place."""
+        self._held = inputs, list(caches)  # the binding knows only their addresses
+        for name, value in inputs.items():
+            self._binding.bind_cpu_input(name, value)
+        for n, cache in enumerate(caches):
+            value = onnxruntime.OrtValue.ortvalue_from_numpy(cache)
+            self._binding.bind_ortvalue_input(f"past.{n}", value)
+            self._binding.bind_ortvalue_output(f"present.{n}", value)
+
+    def __call__(self, inputs: Mapping[str, np.ndarray]) -> dict[str, np.ndarray]:
+        for name, value in inputs.items():
+            self._binding.bind_cpu_input(name, value)
+        self._session.run_with_iobinding(self._binding)
+        values = self._binding.get_outputs_as_ortvaluevector()
+        outputs = {name: values[n].numpy() for n, name in enumerate(self._outputs)}
+        self._renew_outputs()
+        return outputs
+
+    def _renew_outputs(self) -> None:
+        for name in self._outputs:
+            self._binding.bind_output(name)

@@ -13,7 +13,7 @@ import torch
 from safetensors.torch import save
 
 from ...inference.runtime.model import Prompts
-from .corpus import read_pairs
+from .corpus import barred_by, read_pairs
 from .fit import evaluate, fit, half_precision
 from .losses import add_offers, bridge_loss, collate, lexicon_loss
 from .network import Bridge, Lexicon, Shape
@@ -32,7 +32,9 @@ def arguments(argv: Sequence[str] | None) -> argparse.Namespace:
     add("--lexicon-data", nargs="+", required=True, help=data)
     add("--bridge-data", nargs="+", required=True, help=data)
     add("--held-out", nargs="+", required=True, help=data)
+    add("--test", nargs="+", default=[], help="pairs whose sentences are kept out of all of these")
     add("--epochs", type=int, nargs=2, default=[3, 4], help="for the lexicon, and for the bridge")
+    add("--lexicon-hidden", type=int, default=Shape().lexicon_hidden)
     add("--dropout", type=float, default=0.25)
     add("--work", type=Path, required=True, help="states and progress; run again to resume")
     add("--out", type=Path, required=True, help="the bridge, a .safetensors file")
@@ -44,17 +46,17 @@ def main(argv: Sequence[str] | None = None) -> None:
     args.work.mkdir(parents=True, exist_ok=True)
     prompts = Prompts(args.encoder_prompt, args.gpt_prompt.replace(r"\n", "\n"))
     parents = Parents(args.encoder, args.gpt, prompts, args.work)
-    reserved = {side for spec in args.held_out for pair in read_pairs(spec) for side in pair}
+    reserved = barred_by(args.held_out + args.test)
 
     def load(specs: list[str], *, with_gpt: bool, barred: set[str] = reserved) -> list[Example]:
-        corpora = ([p for p in read_pairs(spec) if barred.isdisjoint(p)] for spec in specs)
+        corpora = (read_pairs(spec, barred) for spec in specs)
         return [e for pairs in corpora for e in parents.examples(pairs, with_gpt=with_gpt)]
 
     def sample(examples: list[Example], key: str) -> torch.Tensor:
         return torch.cat([example[key] for example in examples[:: len(examples) // 500 + 1]])
 
     torch.manual_seed(0)
-    shape, features = Shape(), parents.features.bfloat16()
+    shape, features = Shape(lexicon_hidden=args.lexicon_hidden), parents.features.bfloat16()
     table = (parents.output_table - parents.output_table.mean(0)).bfloat16()
     held_out = load(args.held_out, with_gpt=True, barred=set())
     first = load(args.lexicon_data, with_gpt=False)

@@ -5,7 +5,7 @@ import heapq
 import re
 import zlib
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterable, Iterator, Sequence
 from pathlib import Path
 
 Pair = tuple[str, str]
@@ -17,8 +17,17 @@ def read_lines(path: Path) -> list[str]:
         return [line.strip() for line in lines]
 
 
-def read_pairs(spec: str) -> list[Pair]:
-    """The pairs named by `FILE.tsv` or `SOURCE_FILE,TARGET_FILE`.
+def read_pairs(spec: str, barred: Container[str] = ()) -> list[Pair]:
+    """The pairs of `spec` that are fit to learn from. `barred` holds the `gist` of sentences."""
+    return [
+        pair
+        for pair in all_pairs(spec)
+        if _sound(*pair) and not any(gist(side) in barred for side in pair)
+    ]
+
+
+def all_pairs(spec: str) -> list[Pair]:
+    """The pairs named by `FILE.tsv` or `SOURCE_FILE,TARGET_FILE`. The two may be one file.
 
     `@20-60` after either takes that percent range of a hash of the target sentence, so slices
     that do not overlap share no target, even across corpora.
@@ -28,11 +37,20 @@ def read_pairs(spec: str) -> list[Pair]:
     sides = [read_lines(Path(name)) for name in names.split(",")]
     rows = zip(*sides, strict=True) if len(sides) == 2 else (r.split("\t") for r in sides[0])
     pairs = dict.fromkeys((" ".join(a.split()), " ".join(b.split())) for a, b in rows)
-    return [pair for pair in pairs if low <= _percent(pair[1]) < high and _sound(*pair)]
+    return [pair for pair in pairs if low <= _percent(pair[1]) < high]
+
+
+def gist(sentence: str) -> str:
+    """The same for sentences that differ only in case, spacing and punctuation."""
+    return re.sub(r"\W", "", sentence.lower())
+
+
+def barred_by(specs: Iterable[str]) -> set[str]:
+    return {gist(side) for spec in specs for pair in all_pairs(spec) for side in pair}
 
 
 def _percent(sentence: str) -> float:
-    return zlib.crc32(re.sub(r"\W", "", sentence.lower()).encode()) / 2**32 * 100
+    return zlib.crc32(gist(sentence).encode()) / 2**32 * 100
 
 
 def _sound(source: str, target: str) -> bool:

@@ -15,7 +15,8 @@ from torch.nn.utils.rnn import pad_sequence
 from tqdm import tqdm
 
 from ...inference.graphs.compile import family_of
-from ...inference.graphs.hybrid import taps, token_features
+from ...inference.graphs.family import taps
+from ...inference.graphs.hybrid import token_features
 from ...inference.runtime.copying import copyable
 from ...inference.runtime.model import Prompts, Source
 from ...inference.runtime.vocabulary import Role, TokenizerFile
@@ -109,7 +110,11 @@ class Parents:
         examples: list[Example] = [{} for _ in pairs]
         for batch in by_length([len(each) for each in tokens], 768):
             ids = pad_sequence([torch.tensor(tokens[n].ids) for n in batch], True, -1).to(DEVICE)
-            states = self._encoder(ids.clamp(min=0), attention_mask=ids >= 0)[0].cpu()
+            layers = self._encoder(
+                ids.clamp(min=0), attention_mask=ids >= 0, output_hidden_states=True
+            ).hidden_states
+            read = taps(len(layers) - 1) if self._families[0].style == "encoder" else [-1]
+            states = torch.cat([layers[n] for n in read], -1).cpu()
             for row, n in enumerate(batch):
                 examples[n] = {
                     "states": states[row, : len(tokens[n])].clone(),

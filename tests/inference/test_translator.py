@@ -1,6 +1,7 @@
 """Real weights: t5-small, through the public names."""
 
 import json
+import threading
 
 import numpy as np
 import pytest
@@ -167,6 +168,39 @@ def test_a_job_streams_and_can_be_left_and_taken_up(t5):
     again = Job(text, EN_DE, known=job.results)
     assert again.pending == ["We are going to the lake."]
     assert t5.start(again).finish().text == german(t5, text).text
+
+
+LONG = [
+    f"{name} has {count} books."
+    for count in range(21, 76)
+    for name in ("Anna", "My old friend Peter")
+]
+
+
+@pytest.mark.parametrize("in_order", [True, False])
+def test_a_long_text_is_shared_among_workers_and_comes_back_in_order(library, t5, in_order):
+    job = Job("\n".join(LONG), EN_DE, lines=True, in_order=in_order)
+    Translator("t5-small", library=library, threads=2).start(job)
+    assert job.legs[0].bulk
+    progress = [job.done for _ in job]
+    assert progress == sorted(progress)
+    assert progress[-1] == len(LONG)
+    for line, translated in zip(LONG, job.translation().text.split("\n"), strict=True):
+        name, _, count, _ = line.split()[-4:]
+        assert name in translated
+        assert f"{count} Bücher" in translated
+
+
+def test_leaving_a_long_job_stops_its_workers(library, t5):
+    threads = threading.active_count()
+    job = Translator("t5-small", library=library, threads=2).start(
+        Job("\n".join(LONG), EN_DE, lines=True)
+    )
+    for _ in job:
+        assert threading.active_count() == threads + 2
+        break
+    assert threading.active_count() == threads
+    assert job.finish().text.count("Bücher") == len(LONG)
 
 
 def test_an_edited_prompt_is_what_the_model_gets(t5):

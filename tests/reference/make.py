@@ -13,7 +13,8 @@ import torch
 import transformers
 
 from crossglass.inference.graphs.compile import family_of
-from crossglass.inference.graphs.hybrid import taps, token_features
+from crossglass.inference.graphs.family import taps
+from crossglass.inference.graphs.hybrid import token_features
 from crossglass.inference.runtime.copying import copyable
 from crossglass.inference.runtime.model import Source
 from crossglass.inference.runtime.vocabulary import TokenizerFile
@@ -87,9 +88,12 @@ def run_hybrid(name, root, shapes):
     target = vocabularies[1].split(f" {tiny.HYBRID_TARGET}\n", framed=False)[0]
     line, first = torch.tensor([*source.prompt.ids, *target[:-1]]), len(source.prompt) - 1
     encoder, gpt = load(name, folders[0]), load("llama", folders[1])
-    states = (encoder if name == "bert" else encoder.encoder)(
-        torch.tensor(source.encoder.ids[None]).long()
-    )[0][0]
+    layers = (encoder if name == "bert" else encoder.encoder)(
+        torch.tensor(source.encoder.ids[None]).long(), output_hidden_states=True
+    ).hidden_states
+    states = torch.cat(
+        [layers[n][0] for n in (taps(len(layers) - 1) if name == "bert" else [-1])], 1
+    )
     hidden = gpt(line[None].long(), output_hidden_states=True).hidden_states
     example = {
         "states": states,
@@ -101,13 +105,13 @@ def run_hybrid(name, root, shapes):
     shape = Shape(width=16, lexicon_width=12, lexicon_hidden=24, places=20)
     lexicon, bridge = (
         Lexicon(states, 32, shape).eval(),
-        Bridge(example["taps"], 16, 32, shape, 0).eval(),
+        Bridge(example["taps"], states.shape[1], 32, shape, 0).eval(),
     )
     own = {
         k: list(v.shape)
         for k, v in (bridge.state_dict() | lexicon.state_dict(prefix="lexicon.")).items()
     }
-    shapes["bridge"], shapes["bridge.config"] = own, shape._asdict()
+    shapes[f"{name}-gpt"], shapes["bridge.config"] = own, shape._asdict()
     weights = {k: torch.from_numpy(v) for k, v in tiny.tensors(own).items()}
     bridge.load_state_dict({k: v for k, v in weights.items() if not k.startswith("lexicon.")})
     lexicon.load_state_dict({k[8:]: v for k, v in weights.items() if k.startswith("lexicon.")})

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 import tiny
 
+from crossglass.inference.runtime.bulk import bulk_weights
 from crossglass.inference.runtime.encode import Lesions, encode
 from crossglass.inference.runtime.model import Prompts, Source
 from crossglass.inference.runtime.run import NO_SLOTS, Feed, Options, Run
@@ -108,6 +109,24 @@ def test_fewer_bits_are_less_exact(tiny_model, name):
         errors.append(np.abs(logprobs - VALUES[f"{name}/logprobs"]).mean())
     assert errors[0] < 0.05
     assert errors[0] < errors[1] < 0.8
+
+
+@pytest.mark.parametrize("name", ["t5", "flan", "marian"])
+def test_bulk_graphs_agree_with_transformers(tiny_model, name):
+    model = tiny_model(name, "int8")
+    _, predictions, logprobs = step_by_step(model, source_for(model), tiny.TARGET, bulk=True)
+    assert np.abs(logprobs - VALUES[f"{name}/logprobs"]).mean() < 0.08
+    cross = np.stack([prediction.cross for prediction in predictions], 1)
+    assert np.abs(cross - VALUES[f"{name}/cross"].reshape(cross.shape)).mean() < 0.005
+
+
+def test_where_bytes_saturate_no_two_products_can_overflow(tiny_model):
+    graph = tiny_model("t5", "int8").folder / "decoder-bulk.onnx"
+    full, small = (bulk_weights(graph, largest) for largest in (127, 63))
+    for name in (name for name in full if name.endswith("whole")):
+        assert 2 * 255 * int(np.abs(small[name]).max()) < 2**15
+        a, b = (made[name] * made[name.replace("whole", "scale")] for made in (full, small))
+        np.testing.assert_allclose(a, b, atol=np.abs(a).max() / 63)
 
 
 @pytest.mark.parametrize("name", ["t5", "flan", "llama", "qwen2"])
