@@ -154,7 +154,7 @@ class Pipeline:
     def _batches(self, attempts: dict[int, Attempt], settings: Decoding) -> Iterator[list[int]]:
         """Sentences of like length go together, in batches of like size that fit the budget."""
         waiting = sorted(attempts, key=lambda n: len(attempts[n].task.source.read), reverse=True)
-        share = 3 / workers(self.model.threads) if self.bulk else 0.5
+        share = 4 / workers(self.model.threads) if self.bulk else 0.5
         budget = int(self.model.architecture.weight_bytes * share)  # for keys and values
         while waiting:
             encoder, prompt = source = attempts[waiting[0]].task.source

@@ -1,6 +1,7 @@
 # The folder build, for every system. `python packaging/build.py` prepares its inputs and runs it.
 import os
 import re
+import subprocess
 import sys
 from importlib.metadata import version
 from pathlib import Path
@@ -35,7 +36,7 @@ analysis = Analysis(
         *collect_submodules("chardet"),
     ],
     excludes=["torch", "transformers", "huggingface_hub", "hf_xet", "tkinter", "setuptools", "PIL"]
-    + ["readline", "pygments", "rich", "click", "onnx.reference", "PySide6.QtNetwork"],
+    + ["readline", "yaml", "pygments", "rich", "click", "onnx.reference", "PySide6.QtNetwork"],
 )
 for table in analysis.binaries, analysis.datas:
     table[:] = [item for item in table if not any(UNUSED.search(Path(p).as_posix()) for p in item[:2])]
@@ -46,6 +47,13 @@ if sys.platform == "linux":
         for item in analysis.binaries
         if not (item[1].startswith(("/lib", "/usr/lib")) and re.search(r"lib(X|xcb\.|xkb|gtk|gdk|at|cairo|pango|font|freetype|harfbuzz|glib|gio|gobject|gmodule|gthread|epoxy|pixman|stdc\+\+|gcc_s|dbus|systemd)", item[0]))
     ]
+    # Some builds of Python carry their debugging symbols. The wheels' libraries must stay as they are.
+    for n, (name, path, kind) in enumerate(analysis.binaries):
+        if re.search(r"^libpython|lib-dynload", name) and kind != "SYMLINK":
+            bare = STAGE / "stripped" / Path(name).name
+            bare.parent.mkdir(exist_ok=True)
+            subprocess.run(["strip", "--strip-unneeded", "-o", bare, path], check=True)
+            analysis.binaries[n] = name, str(bare), kind
 
 code = PYZ(analysis.pure)
 

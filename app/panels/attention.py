@@ -50,18 +50,24 @@ def maps_for(inspection: Inspection, view: View) -> tuple[np.ndarray, Layout, st
     )
 
 
-def kind_picker(inspection: Inspection) -> Picker:
-    return Picker(tr("Kind of attention"), lambda kind: inspection.look(kind=kind))
+class KindPanel(Panel):
+    """A panel that shows one kind of attention at a time."""
+
+    def __init__(self, state: State) -> None:
+        super().__init__(state)
+        self.kind = Picker(tr("Kind of attention"), lambda kind: self.inspection.look(kind=kind))
+
+    def needs(self) -> list[str]:
+        return ["meaning" if self.inspection.view.kind == "meaning" else "attention"]
 
 
-class AttentionPanel(Panel):
+class AttentionPanel(KindPanel):
     def __init__(self, state: State) -> None:
         super().__init__(state)
         self.about = tr(
             "Each row is a word being read or written, and its colours show where that step looked. Hatching is the causal mask: words that did not exist yet. The bars on the right show what went to hidden sinks. Attention is evidence of what a model used, not an explanation of why."
         )
         look = self.inspection.look
-        self.kind = kind_picker(self.inspection)
         self.layer = Picker(tr("Layer"), lambda layer: look(layer=layer))
         self.head = Picker(tr("Head"), lambda head: look(head=head))
         self.tokens = toggle(
@@ -84,9 +90,6 @@ class AttentionPanel(Panel):
         self.setLayout(
             column(controls, (self.map, 1), row((self.note, 4), (self.sinks, 5)), spacing=3)
         )
-
-    def needs(self) -> list[str]:
-        return ["meaning" if self.inspection.view.kind == "meaning" else "attention"]
 
     def figure(self) -> Heat | None:
         return self.map.heat

@@ -23,10 +23,10 @@ from PySide6.QtWidgets import (
 
 from ..state import State
 from ..state.language import tr
-from .attention import kind_picker, maps_for, resolved
+from .attention import KindPanel, maps_for, resolved
 from .drawing import LEFT, coloured, label_font, picture
-from .heat import Layout, kind_name
-from .panel import Panel, caption
+from .heat import Layout, kind_name, top_of
+from .panel import caption
 from .theme import Picker, button, column, configured, row, theme, tip
 
 Index = QModelIndex | QPersistentModelIndex
@@ -75,9 +75,8 @@ class Heads(QAbstractTableModel):
     def thumbnail(self, head: tuple[int, int]) -> QImage:
         if head not in self._pictures and self.arranged:
             values = self.arranged.values(self.maps[head])
-            top = max(float(np.nan_to_num(values).max(initial=0)), 1e-6)
             self._pictures[head] = (
-                picture(coloured(values, top, theme())) if values.size else QImage()
+                picture(coloured(values, top_of(values), theme())) if values.size else QImage()
             )
         return self._pictures[head]
 
@@ -142,7 +141,7 @@ class _Thumbnail(QStyledItemDelegate):
         painter.restore()
 
 
-class HeadsPanel(Panel):
+class HeadsPanel(KindPanel):
     opened = Signal()
 
     def __init__(self, state: State) -> None:
@@ -150,7 +149,6 @@ class HeadsPanel(Panel):
         self.about = tr(
             "One thumbnail for each head: layers run down, heads across. A few heads follow the source word by word, and most do something else. Low entropy means a head looks at one place. Click one to open it."
         )
-        self.kind = kind_picker(self.inspection)
         self.order = Picker(tr("Order"), lambda _: self.redraw())
         self.mute = button(
             tr("Mute"), self._mute, "quiet", tr("Silence the chosen head, or let it speak again")
@@ -177,9 +175,6 @@ class HeadsPanel(Panel):
                 spacing=3,
             )
         )
-
-    def needs(self) -> list[str]:
-        return ["meaning" if self.inspection.view.kind == "meaning" else "attention"]
 
     def redraw(self) -> None:
         (view, sizes), model = resolved(self.inspection), self.state.workspace.model

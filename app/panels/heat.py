@@ -43,7 +43,12 @@ class Heat:
 
     @property
     def top(self) -> float:
-        return max(float(np.nan_to_num(self.values).max(initial=0)), 1e-6)
+        return top_of(self.values)
+
+
+def top_of(values: np.ndarray) -> float:
+    """The value that gets the strongest colour."""
+    return max(float(np.nan_to_num(values).max(initial=0)), 1e-6)
 
 
 class _Run(NamedTuple):

@@ -23,8 +23,8 @@ from onnx import TensorProto, helper, numpy_helper
 
 from ..checkpoints.weights import Checkpoint
 from ..errors import ModelError
-from ..runtime.bulk import Stored
-from .storage import WeightFile, external, float_rows, quantise
+from ..runtime.stored import Stored
+from .storage import WeightFile, external, float_rows, moments, quantise
 
 POSITIONS = 1024  # the longest sequence that a graph can hold
 HIDDEN = np.float32(-1e9)  # added to a score, it leaves that key no attention
@@ -292,21 +292,17 @@ class Graph:
         Evening them out changes no score, and removes most of a model's rounding error.
         """
 
-        @cache
-        def moments() -> tuple[np.ndarray, np.ndarray]:
-            table = self.checkpoint[name]
-            sample = table[:: len(table) // 4096 + 1].astype(np.float32)
-            return sample.mean(0), sample.std(0) + 1e-6
+        measured = cache(lambda: moments(self.checkpoint[name]))
 
         def evened() -> list[np.ndarray]:
-            (mean, spread), table = moments(), self.checkpoint[name]
+            (mean, spread), table = measured(), self.checkpoint[name]
             kind = np.float32 if self._precision == "float32" else np.float16
             return [
                 np.vstack([((rows - mean) / spread).astype(kind) for rows in float_rows([table])])
             ]
 
         return self.product(
-            x * self.table("spread", lambda: moments()[1]), "output", evened, fine=True
+            x * self.table("spread", lambda: measured()[1]), "output", evened, fine=True
         )[0]
 
     def predict(self, logits: Value) -> None:

@@ -11,15 +11,15 @@ import numpy as np
 
 from ..checkpoints.weights import Checkpoint
 from ..errors import ModelError
-from ..runtime.bulk import PROBE
 from ..runtime.model import Architecture, graph_file
+from ..runtime.stored import PROBE
 from ..runtime.vocabulary import load_vocabulary
 from .bert import BERT
 from .builder import Graph
 from .family import Family
 from .gpt import GPT
 from .marian import Marian
-from .storage import WeightFile
+from .storage import WeightFile, moments
 from .t5 import T5
 
 FAMILIES: dict[str, type[Family]] = {
@@ -62,7 +62,6 @@ def compile_model(
     out.mkdir(parents=True, exist_ok=True)
     file = WeightFile(out, tick)
     heads: dict[str, tuple[int, int]] = {}
-    folders, embeddings = {}, {}
     parameters: Counter[str] = Counter()
     variants = ["lesions", *["bulk"] * (family.bulk and precision == "int8"), ""]
     for name in family.graphs:
@@ -72,13 +71,28 @@ def compile_model(
             graph.save(out / graph_file(name, variant))
         heads |= {kind: (len(counts), counts[0]) for kind, counts in graph.heads.items()}
         parameters += graph.parameters
-        part = family.part(name)
-        folders[name] = "vocabulary" if part is family else f"{name}-vocabulary"
+    folders = {
+        n: "vocabulary" if family.part(n) is family else f"{n}-vocabulary" for n in family.graphs
+    }
+    embeddings, tied = {}, {}
+    for name, part in zip(family.graphs, map(family.part, family.graphs), strict=True):
+        table, output = (
+            part.checkpoint[part.embedding(name)],
+            f"{part.checkpoint.folder.name}/output",
+        )
+        if (
+            precision != "float32"
+            and output in file.tensors
+            and part.output() == part.embedding(name)
+        ):
+            tied[name] = file.locate(output, table.shape[1])
         embeddings[name] = f"{folders[name]}/{part.embedding(name)}.npy"
-        if not (out / embeddings[name]).exists():
-            parameters["embedding"] += _copy_vocabulary(
-                part, name, out / embeddings[name], precision
-            )
+        if not (path := out / embeddings[name]).exists():
+            _copy_vocabulary(part, path.parent)
+            kind = np.float32 if precision == "float32" else np.float16
+            # Embeddings are looked up outside the graph, so that a step can take a mix of them.
+            np.save(path, moments(table) if name in tied else table.astype(kind))
+            parameters["embedding"] += table.size
     if "bulk" in variants:
         _save_probe(Graph(file, precision), out / PROBE)
     writer = family.part(family.graphs[-1])
@@ -106,6 +120,7 @@ def compile_model(
         ends=sorted(set(ends)),
         folders=folders,
         embeddings=embeddings,
+        tied=tied,
     )
     (out / "architecture.json").write_text(json.dumps(asdict(architecture)))
 
@@ -120,12 +135,8 @@ def _breaks(spelling: bytes) -> bool:
     return b"\n" in spelling or b"\r" in spelling
 
 
-def _copy_vocabulary(family: Family, graph: str, table_path: Path, precision: str) -> int:
-    """Embeddings are looked up outside the graph, so that a step can take a mix of them."""
-    table_path.parent.mkdir(exist_ok=True)
+def _copy_vocabulary(family: Family, folder: Path) -> None:
+    folder.mkdir(exist_ok=True)
     for name in VOCABULARY_FILES:
         if (family.checkpoint.folder / name).exists():
-            shutil.copyfile(family.checkpoint.folder / name, table_path.parent / name)
-    table = family.checkpoint[family.embedding(graph)]
-    np.save(table_path, table.astype(np.float32 if precision == "float32" else np.float16))
-    return int(table.size)
+            shutil.copyfile(family.checkpoint.folder / name, folder / name)

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import DTypeLike
 from onnx import TensorProto, helper
 
-from ..runtime.bulk import WEIGHTS, Stored
+from ..runtime.stored import WEIGHTS, Stored
 
 
 class WeightFile:
@@ -50,6 +50,12 @@ def float_rows(matrices: Sequence[np.ndarray]) -> Iterator[np.ndarray]:
     for matrix in matrices:
         for start in range(0, len(matrix), 128):
             yield matrix[start : start + 128].astype(np.float32)
+
+
+def moments(table: np.ndarray) -> np.ndarray:
+    """Each column's mean, and its spread."""
+    sample = table[:: len(table) // 4096 + 1].astype(np.float32)
+    return np.array([sample.mean(0), sample.std(0) + 1e-6])
 
 
 def quantise(

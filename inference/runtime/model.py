@@ -5,11 +5,12 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from threading import Lock
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from .session import Session, default_threads, open_session
+from .stored import WEIGHTS, Stored, TiedTable
 from .vocabulary import Role, Tokens, load_vocabulary
 
 Mix = tuple[tuple[int, float], ...]  # tokens and their weights, heaviest first
@@ -34,6 +35,7 @@ class Architecture:
     ends: list[int]
     folders: dict[str, str]  # by graph: where its vocabulary is
     embeddings: dict[str, str]  # by graph: the file of its embedding table
+    tied: dict[str, Any]  # by graph: where the output table is `Stored`, if it serves as that
 
     @classmethod
     def read(cls, folder: Path) -> "Architecture":
@@ -87,7 +89,9 @@ class Model:
         self._sessions: dict[str, Session] = {}
         self._shapes: dict[str, list[list[int | None]]] = {}
         self._tables = {
-            graph: np.asarray(np.load(folder / name, mmap_mode="r"))
+            graph: TiedTable(folder / name, folder / WEIGHTS, Stored(*architecture.tied[graph]))
+            if graph in architecture.tied
+            else np.asarray(np.load(folder / name, mmap_mode="r"))
             for graph, name in architecture.embeddings.items()
         }
         places = architecture.folders
@@ -142,7 +146,7 @@ class Model:
         return Tokens(np.array(ids, np.int32), roles, spans, self.vocabulary)
 
     def embed(self, graph: str, ids: np.ndarray) -> np.ndarray:
-        return self._tables[graph][ids].astype(np.float32)
+        return self._tables[graph][ids].astype(np.float32, copy=False)
 
     def blend(self, mix: Mix) -> np.ndarray:
         ids, weights = zip(*mix, strict=True)

@@ -7,7 +7,7 @@ from typing import TypeAlias
 
 import numpy as np
 
-from .bulk import PROBE, bulk_weights
+from .stored import PROBE, bulk_weights
 
 # onnxruntime reports to its maker by default, and reads this variable only as it loads.
 os.environ["ORT_DISABLE_TELEMETRY"] = "1"

@@ -4,10 +4,10 @@ import numpy as np
 import pytest
 import tiny
 
-from crossglass.inference.runtime.bulk import bulk_weights
 from crossglass.inference.runtime.encode import Lesions, encode
 from crossglass.inference.runtime.model import Prompts, Source
 from crossglass.inference.runtime.run import NO_SLOTS, Feed, Options, Run
+from crossglass.inference.runtime.stored import bulk_weights
 from crossglass.inference.runtime.vocabulary import Role, Tokens
 
 with np.load(tiny.REFERENCE / "values.npz") as stored:

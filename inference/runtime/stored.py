@@ -1,8 +1,4 @@
-"""The weights of the graphs for long texts, made from the stored ones as those graphs load.
-
-A product with one scale for each whole row does twice the arithmetic in a second of one with a
-scale for each block. It is slower for a single sentence, so both are used, and one is stored.
-"""
+"""Matrices that are stored once, for the ordinary graphs, and read back for another use."""
 
 import json
 from pathlib import Path
@@ -24,10 +20,25 @@ class Stored(NamedTuple):
     scales: int
 
 
+class TiedTable:
+    """Embeddings that are also the output table, which is stored less its `mean` and `spread`."""
+
+    def __init__(self, moments: Path, weights: Path, stored: Stored) -> None:
+        (rows, blocks, block), self._depth, codes, scales = stored
+        self._mean, self._spread = np.load(moments)
+        self._codes = np.asarray(np.memmap(weights, np.uint8, "r", codes, (rows, blocks, block)))
+        self._scales = np.asarray(np.memmap(weights, np.float32, "r", scales, (rows, blocks, 1)))
+
+    def __getitem__(self, ids: np.ndarray) -> np.ndarray:
+        evened = (self._codes[ids] - np.float32(128)) * self._scales[ids]
+        return evened.reshape(*ids.shape, -1)[..., : self._depth] * self._spread + self._mean
+
+
 def bulk_weights(graph: Path, largest: int) -> dict[str, np.ndarray]:
     """For each matrix that the graph's list names: int8 [depth, rows], and its scales.
 
-    No entry is further from zero than `largest`.
+    A product with one scale for each whole row does twice the arithmetic in a second of one with
+    a scale for each block, but is slower for a single sentence. No entry exceeds `largest`.
     """
     made: dict[str, np.ndarray] = {}
     with graph.with_name(WEIGHTS).open("rb") as file:
