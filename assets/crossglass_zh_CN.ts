@@ -23,6 +23,10 @@
       <translation>这个数字在原文和译文中不一致。</translation>
     </message>
     <message>
+      <source>This name seems to be missing from the translation.</source>
+      <translation>译文中似乎漏掉了这个名字。</translation>
+    </message>
+    <message>
       <source>The model dropped this, so it was put back. Check its place.</source>
       <translation>模型漏掉了这部分，现已补回。请检查位置是否正确。</translation>
     </message>
@@ -41,6 +45,10 @@
     <message>
       <source>Its bridge alone, for German to English; both parents are frozen</source>
       <translation>只训练了桥接层，用于德译英；两个父模型均已冻结</translation>
+    </message>
+    <message>
+      <source>Everyday sentences only; its encoder, Multilingual MiniLM, and its GPT are frozen</source>
+      <translation>仅限日常句子；其编码器（多语言 MiniLM）和 GPT 均已冻结</translation>
     </message>
     <message>
       <source>Giving sentences of like meaning like vectors, in 50 languages</source>
@@ -115,12 +123,12 @@
       <translation>哪个词译成了哪个词</translation>
     </message>
     <message>
-      <source>Kind of attention</source>
-      <translation>注意力类型</translation>
-    </message>
-    <message>
       <source>Each row is a word being read or written, and its colours show where that step looked. Hatching is the causal mask: words that did not exist yet. The bars on the right show what went to hidden sinks. Attention is evidence of what a model used, not an explanation of why.</source>
       <translation>每一行是正在读或写的一个词，颜色表示这一步在看哪里。斜线区域是因果掩码，即当时还不存在的词。右侧的条形表示被隐藏的汇聚点占去的份额。注意力是模型用到了什么的证据，而不是对原因的解释。</translation>
+    </message>
+    <message>
+      <source>Kind of attention</source>
+      <translation>注意力类型</translation>
     </message>
     <message>
       <source>Layer</source>

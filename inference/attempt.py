@@ -110,7 +110,14 @@ class Attempt:
         kept = [
             t for s in self.prepared.stand_ins for t in (s.text, sentence.source[slice(*s.span)])
         ]
-        flags = check(sentence.source, sentence.text, self.pair, sentence.alignment, kept)
+        flags = check(
+            sentence.source,
+            sentence.text,
+            self.pair,
+            sentence.alignment,
+            self._given.read.spans,
+            kept,
+        )
         for stand_in in lost:
             at = sentence.text.rfind(stand_in.text)
             flags.append(Flag("placed", stand_in.span, (at, at + len(stand_in.text))))

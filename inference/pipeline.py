@@ -14,7 +14,7 @@ from .languages import Pair
 from .records import Sentence
 from .runtime.session import workers
 from .runtime.vocabulary import MarianFiles
-from .text.checks import WEIGHTS
+from .text.checks import WEIGHTS, Flag
 from .text.glossary import Glossary
 from .text.prepare import Prepared, prepare
 from .text.rewrite import Span
@@ -44,7 +44,8 @@ class Pipeline:
     alone: bool = False  # one sentence at a time, to be watched or timed
     bulk: bool = False  # with the graphs for long texts
 
-    def prepare(self, text: str, *, fix_numbers: bool = False) -> Prepared:
+    def prepare(self, text: str, flags: Sequence[Flag] = ()) -> Prepared:
+        """What `flags` found changed in an earlier try goes behind stand-ins."""
         vocabulary = self.model.source_vocabulary
 
         def unreadable(text: str) -> list[Span]:
@@ -57,7 +58,9 @@ class Pipeline:
             unreadable,
             self.glossary,
             ascii_punctuation=isinstance(vocabulary, MarianFiles),
-            fix_numbers=fix_numbers,
+            space_latin=bool(self.model.entry.parents),
+            fix_numbers=any(flag.kind == "number" for flag in flags),
+            fix_names=_lost_names(text, flags),
         )
 
     def attempt(self, prepared: Prepared) -> Attempt:
@@ -96,20 +99,18 @@ class Pipeline:
                     for (start, _), each in zip(spans, islice(translated, len(spans)), strict=True)
                     for (a, b), result in each
                 )
-                if n not in best or sum(faults(result) for _, result in pieces) < faults(best[n]):
+                if n not in best or _mends(best[n], *(result for _, result in pieces)):
                     results[n] = pieces
         return [results[n] for n in range(len(texts))]
 
     def _decode_again(self, best: dict[int, Sentence]) -> Iterator[News]:
-        """With a beam, with numbers behind stand-ins if any changed, and with loops barred."""
+        """With a beam, with changed numbers and names behind stand-ins, and with loops barred."""
         wider = max(self.decoding.beam or 0, DEFAULT_BEAM)
         settings = Decoding(beam=wider, cache=self.decoding.cache)
         attempts = {}
         for n, sentence in best.items():
             kinds = {flag.kind for flag in sentence.flags}
-            prepared = (
-                self.prepare(sentence.source, fix_numbers="number" in kinds) if kinds else None
-            )
+            prepared = self.prepare(sentence.source, sentence.flags) if kinds else None
             looped = bool(kinds & {"loop", "unfinished"})
             if prepared and (
                 looped or prepared.text != sentence.prepared.text or self.decoding.width < wider
@@ -118,7 +119,7 @@ class Pipeline:
                     self.model, self.pair, settings, prepared, no_repeat=3 * looped
                 )
         for n, sentence in (yield from self._decode(attempts, settings, show=False)).items():
-            if faults(sentence) < faults(best[n]):
+            if _mends(best[n], sentence):
                 best[n] = replace(sentence, repaired=True)
 
     def _decode(
@@ -147,7 +148,7 @@ class Pipeline:
         """The best hypothesis, unless it has a fault that a runner-up lacks."""
         best = attempt.sentence(search)
         for step in search.finished[1:4] if self.repair and not self.decoding.experimental else ():
-            if best.flags and faults(other := attempt.sentence(search, step)) < faults(best):
+            if best.flags and _mends(best, other := attempt.sentence(search, step)):
                 best = replace(other, repaired=True)
         return best
 
@@ -169,8 +170,17 @@ class Pipeline:
             del waiting[:size]
 
 
-def faults(result: Sentence | str) -> int:
-    return 0 if isinstance(result, str) else sum(WEIGHTS[flag.kind] for flag in result.flags)
+def _mends(old: Sentence, *new: Sentence | str) -> bool:
+    """Whether these have fewer faults. A name that was missed must be there, not just unflagged."""
+    flags = [flag for part in new if isinstance(part, Sentence) for flag in part.flags]
+    text = " ".join(part if isinstance(part, str) else part.text for part in new)
+    named = all(name in text for name in _lost_names(old.source, old.flags))
+    before, after = (sum(WEIGHTS[flag.kind] for flag in each) for each in (old.flags, flags))
+    return after < before and (named or after + WEIGHTS["name"] < before)
+
+
+def _lost_names(text: str, flags: Sequence[Flag]) -> list[str]:
+    return [text[slice(*flag.source)] for flag in flags if flag.kind == "name" and flag.source]
 
 
 def _repaired(result: Sentence | str) -> Sentence | str:

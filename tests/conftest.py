@@ -47,8 +47,8 @@ def library():
 @pytest.fixture(scope="session")
 def large_library():
     if not os.environ.get("CROSSGLASS_TEST_LARGE"):
-        pytest.skip("set CROSSGLASS_TEST_LARGE=1 to download 2.5 GB of models and test them")
-    return installed("t5-small", "flan-t5-base", "smollm2-360m", "t5-gpt", "minilm")
+        pytest.skip("set CROSSGLASS_TEST_LARGE=1 to download 2.7 GB of models and test them")
+    return installed("t5-small", "flan-t5-base", "smollm2-360m", "t5-gpt", "minilm", "bert-gpt")
 
 
 @pytest.fixture(scope="session")

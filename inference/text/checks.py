@@ -9,7 +9,7 @@ import numpy as np
 import regex
 
 from ..alignment.aligner import LINKED, Alignment
-from ..alignment.words import UNSPACED
+from ..alignment.words import UNSPACED, overlaps
 from ..languages import Pair
 from .numbers import changed_numbers
 from .rewrite import Span
@@ -20,10 +20,20 @@ REASONS = {
     "uncovered": "These words seem to be missing from the translation.",
     "untranslated": "This seems to have been left untranslated.",
     "number": "This number is not the same in source and translation.",
+    "name": "This name seems to be missing from the translation.",
     "placed": "The model dropped this, so it was put back. Check its place.",
 }
-WEIGHTS = {"loop": 8, "unfinished": 8, "untranslated": 4, "uncovered": 3, "number": 2, "placed": 1}
+WEIGHTS = {
+    "loop": 8,
+    "unfinished": 8,
+    "untranslated": 4,
+    "uncovered": 3,
+    "number": 2,
+    "name": 2,
+    "placed": 1,
+}
 _WORD = regex.compile(rf"[{UNSPACED}]|[\w--[{UNSPACED}]]+", regex.V1)
+_TWO_NAMES = regex.compile(r"\b(\p{Lu}\p{Ll}{2,}) (\p{Lu}\p{Ll}{2,})\b")
 
 
 class Flag(NamedTuple):
@@ -37,15 +47,17 @@ class Flag(NamedTuple):
 
 
 def check(
-    source: str, target: str, pair: Pair, alignment: Alignment, kept: list[str]
+    source: str, target: str, pair: Pair, alignment: Alignment, tokens: np.ndarray, kept: list[str]
 ) -> list[Flag]:
-    """`kept` is what was put into the translation as it is, and so proves nothing."""
+    """`tokens` are the source's, as spans. `kept` is what was put into the translation as it
+    is, and so proves nothing."""
     ours, theirs = _without(source, kept), _without(target, kept)
     lost, invented = changed_numbers(ours, theirs, pair)
     return [
         *_loops(ours, theirs, pair),
         *_untranslated(ours, theirs, pair),
         *_uncovered(ours, theirs, pair, alignment),
+        *_lost_names(ours, theirs, pair, alignment, tokens),
         *(Flag("number", source=span) for span in lost),
         *(Flag("number", target=span) for span in invented),
     ]
@@ -109,6 +121,29 @@ def _untranslated(source: str, target: str, pair: Pair) -> Iterator[Flag]:
     same = _WORD.findall(source) == _WORD.findall(target) and len(common) >= 2
     if same or (len(copied) >= 3 and len(copied) >= 0.6 * len(common)):
         yield Flag("untranslated", target=(0, len(target)))
+
+
+def _lost_names(
+    source: str, target: str, pair: Pair, alignment: Alignment, tokens: np.ndarray
+) -> Iterator[Flag]:
+    """A Latin name amid another script; or a surname, where the first name came through alone."""
+    if "Latin" not in pair.target.script:
+        return
+    written = target.casefold()
+    if "Latin" not in pair.source.script:
+        for found in regex.finditer(r"[A-Za-z]{2,}", source):
+            if not found[0].islower() and found[0].casefold() not in written:
+                yield Flag("name", source=found.span())
+        return
+    for found in _TWO_NAMES.finditer(source, overlapped=True):
+        first, second = found.groups()
+        pieces = overlaps(np.array([found.span(2)]), tokens) > 0
+        if first not in target or second[:4].casefold() in written or pieces.sum() < 3:
+            continue  # a word of few tokens is a common one, and may well have been translated
+        links = alignment.strength >= LINKED
+        own = links[:, alignment.source[:, 0] == found.start(2)].any(1) & (links.sum(1) == 1)
+        if not own.any() and regex.search(rf"\b{first}\b(?![ -]\p{{Lu}})", target):
+            yield Flag("name", source=found.span(2))
 
 
 def _uncovered(source: str, target: str, pair: Pair, alignment: Alignment) -> Iterator[Flag]:

@@ -5,7 +5,7 @@ right place. Both rewrites keep an offset map, so tokens point into the user's o
 """
 
 import unicodedata
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import dataclass
 from itertools import count
 from typing import NamedTuple
@@ -32,6 +32,7 @@ _AMOUNT = regex.compile(
     r"%(?:\d\$)?\d*[di]|\$?\{+\s*(?:n|num\w*|\w*count|total|amount)\s*\}+", regex.I
 )
 _HAN = r"\p{Han}\p{Hiragana}\p{Katakana}"
+_LATIN_EDGE = regex.compile(rf"(?<=[{_HAN}])(?=[A-Za-z])|(?<=[A-Za-z]\d*)(?=[{_HAN}])")
 
 
 class StandIn(NamedTuple):
@@ -81,8 +82,11 @@ def prepare(
     glossary: Glossary,
     *,
     ascii_punctuation: bool = False,
+    space_latin: bool = False,
     fix_numbers: bool = False,
+    fix_names: Collection[str] = (),
 ) -> Prepared:
+    """`space_latin` sets Latin words apart in an unspaced script, so that they can be copied."""
     tidying = tuple(_tidy(source, language))
     text = Rewrite(source, tidying).text if tidying else source
     taken = bytearray(len(text))
@@ -109,6 +113,9 @@ def prepare(
         else:
             word = whole_word(text, (n, n + 1))
             kept.append((*next(span for span in (word, (n, n + 1)) if claim(*span)), None))
+    if fix_names:
+        named = regex.finditer(r"(?<![A-Za-z])\L<names>(?![A-Za-z])", text, names=fix_names)
+        kept += [(*m.span(), None) for m in named if claim(*m.span())]
     if fix_numbers:
         kept += [(*m.span(), None) for m in NUMBER.finditer(text) if claim(*m.span())]
 
@@ -131,7 +138,11 @@ def prepare(
         stand_ins.append(StandIn(name, fixed or source[slice(*span)], tuple(span), bool(before)))
         edits.append((start, end, before + name + after))
     text = Rewrite(text, edits).text if edits else text
-    return Prepared(source, text, (tidying, tuple(edits)), tuple(stand_ins), capitals, fix_numbers)
+    gaps = tuple((*m.span(), " ") for m in _LATIN_EDGE.finditer(text)) if space_latin else ()
+    text = Rewrite(text, gaps).text if gaps else text
+    return Prepared(
+        source, text, (tidying, tuple(edits), gaps), tuple(stand_ins), capitals, fix_numbers
+    )
 
 
 def _tidy(text: str, language: Language) -> Iterator[Edit]:

@@ -16,7 +16,8 @@ from .corpus import Pair, barred_by, read_lines, read_pairs
 def renamed(
     pairs: Sequence[Pair], people: dict[str, str], names: Sequence[str], draw: random.Random
 ) -> Iterator[Pair]:
-    """`people` maps a name in the source language to its English."""
+    """`people` maps a name in the source language to its English. The new one stands between
+    spaces, as the pipeline will put it."""
     for pair in pairs:
         source, target = pair
         present = sorted(
@@ -25,8 +26,8 @@ def renamed(
         marked = draw.random() < 0.35
         for number, person in enumerate(present, 1):
             name = f"X{number}" if marked else draw.choice(names)
-            gap = " " * (draw.random() < 0.3)
-            source = source.replace(person, gap + name + gap).strip()
+            source = re.sub(rf"{person}(?=\w)", f"{person} ", source)
+            source = re.sub(rf"(?<=\w){person}", f" {person}", source).replace(person, name)
             target = target.replace(people[person], name)
         if present:
             yield source, target

@@ -6,17 +6,26 @@ The data folder holds public sets, which are not part of Crossglass:
     eval/wmt22.zh-en.{zh,en}                                             wmt-conference/wmt22-news-systems
     align/de-en.{de,en,gold}                                             lisasiyu/Cross-Align
     align/en-fr.{en,fr,gold}                                             neulab/awesome-align
+    train/tatoeba.zh-en.{zh,en}.gz                                       tatoeba.org
 """
 
 import argparse
 import os
 import random
 import statistics
+import subprocess
+import sys
+import time
 from pathlib import Path
+from typing import NamedTuple
 
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
 from crossglass.inference import Library, Translator
+from crossglass.models.training.corpus import all_pairs
+
+_MAIN = "import sys; from crossglass.app.cli import main; sys.exit(main(sys.argv[1:]))"
+CROSSGLASS = sys.executable, "-c", _MAIN
 
 
 def arguments(doc, count=None):
@@ -41,6 +50,14 @@ def test_set(data, pair, count=None):
     order = list(range(len(sides[0])))
     random.Random(0).shuffle(order)
     return [[side[n] for n in order[:count]] for side in sides]
+
+
+def tatoeba(data, pair, count=None, share="0-3.5"):
+    """The same, of the everyday sentences that are barred from a bridge's training."""
+    files = ",".join(f"{data}/train/tatoeba.{pair}.{code}.gz" for code in pair.split("-"))
+    pairs = list(dict(all_pairs(f"{files}@{share}")).items())
+    random.Random(0).shuffle(pairs)
+    return [list(side) for side in zip(*pairs[:count], strict=True)]
 
 
 def translator(id_, **options):
@@ -73,6 +90,28 @@ def spread(values, unit=1.0, digits=0):
         unit * value for value in statistics.quantiles(values, n=4, method="inclusive")
     )
     return f"{middle:.{digits}f} ({low:.{digits}f}–{high:.{digits}f})"
+
+
+def timed(work, *arguments):
+    began = time.perf_counter()
+    return work(*arguments), time.perf_counter() - began
+
+
+class Finished(NamedTuple):
+    seconds: float
+    megabytes: float  # at its peak
+    output: str
+
+
+def process(*command, text=""):
+    """Run a new process. A small one starts it, since a child's peak counts its parent's size."""
+    starter = """import os, subprocess, sys, time
+began = time.perf_counter()
+_, status, usage = os.wait4(subprocess.Popen(sys.argv[1:], stderr=subprocess.DEVNULL).pid, 0)
+print(time.perf_counter() - began, usage.ru_maxrss / 1024, file=sys.stderr); sys.exit(bool(status))"""
+    whole = sys.executable, "-c", starter, *map(str, command)
+    done = subprocess.run(whole, input=text, capture_output=True, check=True, encoding="utf-8")
+    return Finished(*map(float, done.stderr.split()), done.stdout)
 
 
 def heading(*names):

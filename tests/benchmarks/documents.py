@@ -1,13 +1,11 @@
 """`crossglass translate -i -o` with t5-small, greedy: time and peak memory by size and by format."""
 
 import html
-import sys
 import tempfile
 from pathlib import Path
 
 import common
 import docx
-from speed import process
 
 
 def write(path, lines):
@@ -44,11 +42,6 @@ def main():
             for line in common.test_set(args.data, pair)[0]
         )
     )
-    command = (
-        sys.executable,
-        "-c",
-        "import sys; from crossglass.app.cli import main; sys.exit(main(sys.argv[1:]))",
-    )
     common.heading("Format", "Sentences", "Seconds", "ms for 100 characters", "Peak MB")
     with tempfile.TemporaryDirectory() as folder:
         for suffix, count in [
@@ -58,8 +51,8 @@ def main():
             chosen = lines[:: len(lines) // count][:count]
             write(path := Path(folder, f"in{suffix}"), chosen)
             options = "--from", "en", "--to", "de", "--model", "t5-small", "--beam", "1"
-            seconds, peak = process(
-                *command, "translate", "-i", path, "-o", path.with_stem("out"), *options
+            seconds, peak, _ = common.process(
+                *common.CROSSGLASS, "translate", "-i", path, "-o", path.with_stem("out"), *options
             )
             common.row(suffix, count, seconds, seconds / sum(map(len, chosen)) * 1e5, round(peak))
 

@@ -18,7 +18,6 @@ import numpy as np
 import torch
 import transformers
 from safetensors.numpy import save_file
-from speed import process
 
 from crossglass.inference.runtime.vocabulary import MarianFiles
 
@@ -97,7 +96,7 @@ def main():
                 "HF_ENDPOINT": hub.url,
                 "NO_PROXY": "127.0.0.1",
             }
-            seconds, peak = process(sys.executable, "-c", USE, id_)
+            seconds, peak, _ = common.process(sys.executable, "-c", USE, id_)
             hub.close()
             common.row(
                 id_,

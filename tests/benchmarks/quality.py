@@ -134,6 +134,7 @@ def main():
     parser = common.arguments(__doc__, 1000)
     parser.add_argument("models", nargs="+", metavar="ID:PAIR")
     parser.add_argument("--settings", nargs="+", choices=SETTINGS, default=["default"])
+    parser.add_argument("--tatoeba", action="store_true", help="everyday sentences, and not news")
     parser.add_argument(
         "--by-length", action="store_true", help="a row for short, middling and long sentences"
     )
@@ -156,12 +157,13 @@ def main():
         "Flagged",
     )
     for id_, pair in (model.split(":") for model in args.models):
-        sources, references = common.test_set(args.data, pair, args.count)
+        read = common.tatoeba if args.tatoeba else common.test_set
+        sources, references = read(args.data, pair, args.count)
         for setting in args.settings:
-            name, count = f"{id_}.{pair}.{setting}", len(sources)
+            name, count = f"{id_}.{pair}.{setting}{'-tatoeba' * args.tatoeba}", len(sources)
             if not (result := kept_result(args.keep, name, count)):
                 default = setting == "bare" and kept_result(
-                    args.keep, f"{id_}.{pair}.default", count
+                    args.keep, name.replace("bare", "default"), count
                 )
                 result = translate(
                     id_,

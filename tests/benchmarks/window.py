@@ -123,7 +123,7 @@ def frame_rates(app):
 
 def main():
     args = common.arguments(__doc__, 2000).parse_args()
-    from crossglass.inference.store.database import Past, Store
+    from crossglass.inference.store.database import Store
 
     common.translator("t5-small").load("t5-small")
     lines = common.test_set(args.data, "en-de")[0]
@@ -183,20 +183,6 @@ def main():
         )
         driver.window.close()
         frame_rates(driver.app)
-        with store._open() as db:
-            rows = [(n, line.casefold(), line, line) for n, line in enumerate(lines * 17)][:50_000]
-            db.executemany(
-                "INSERT INTO history VALUES (NULL, ?, 'en-de', 't5-small', ?, ?, ?, '[]')", rows
-            )
-        for name, work in (
-            ("Searching", lambda: store.search("no such words", 300)),
-            ("Adding to", lambda: store.remember(Past("en-de", "", "a", "b", []))),
-        ):
-            began = time.perf_counter()
-            work()
-            common.row(
-                f"{name} a history of 50,000, ms", round((time.perf_counter() - began) * 1000)
-            )
 
 
 if __name__ == "__main__":

@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+import regex
 
 from crossglass.inference import Decoding, Glossary, Translator
 from crossglass.inference.meaning import similarity, word_map
@@ -38,6 +39,12 @@ def test_names_numbers_and_terms_come_through(translator):
     )
 
 
+def test_a_rare_surname_is_not_dropped(translator):
+    assert (
+        "Przybilla" in english(translator, "Jolanda Przybilla zahlte 4817 Euro für das Boot.").text
+    )
+
+
 def test_a_question_is_translated_and_not_answered(translator):
     text = english(translator, "Was ist die Hauptstadt von Italien?").text
     assert "Italy" in text
@@ -51,6 +58,22 @@ def test_without_its_bridge_the_hybrid_is_its_gpt(large_library):
         english(hybrid, text, decoding=Decoding(beam=1, bridge=0)).text
         == english(gpt, text, decoding=Decoding(beam=1), repair=False).text
     )
+
+
+def test_the_chinese_hybrid_translates_aligns_and_copies(large_library):
+    def translate(text):
+        return Translator("bert-gpt", library=large_library).translate(
+            text, source="zh", target="en"
+        )
+
+    sentence = translate("我爱吃苹果").segments[0].sentence
+    assert regex.fullmatch(r"I (love|like) (eating |to eat )?apples\.?", sentence.text)
+    source, target, strength = sentence.alignment
+    apples = [sentence.text[a:b] for a, b in target].index("apples")
+    assert sentence.source[slice(*source[strength[apples].argmax()])] == "苹果"
+    text = translate("请把3份报告发到anna@example.org。我的朋友Przybilla住在上海。").text
+    assert " anna@example.org" in text
+    assert " Przybilla " in text
 
 
 def test_other_pairs_go_by_way_of_english(large_library):

@@ -18,7 +18,8 @@ EN_DE = Pair.of("en", "de")
 def kinds(source, target, pair="en-de"):
     given_, made = word_spans(source), word_spans(target)
     alignment = Alignment(given_, made, np.eye(len(made), len(given_)))
-    return {flag.kind for flag in check(source, target, Pair.parse(pair), alignment, [])}
+    tokens = np.array([(n, n + 3) for n in range(0, len(source), 3)])
+    return {flag.kind for flag in check(source, target, Pair.parse(pair), alignment, tokens, [])}
 
 
 @pytest.mark.parametrize(
@@ -31,6 +32,8 @@ def kinds(source, target, pair="en-de"):
         ("de-en", "Bis zum 04.03.2021.", "Until March 4, 2021."),
         ("de-en", "Es waren dreiundzwanzig.", "There were 23 of them."),
         ("zh-en", "有3.5万人。", "There are 35,000 people."),
+        ("de-en", "Jetzt hat Peter Hunger.", "Now is Peter hungry."),
+        ("zh-en", "我用iPhone打电话。", "I make calls on my IPHONE."),
         ("en-de", "No, no, no, no!", "Nein, nein, nein, nein!"),
     ],
 )
@@ -47,6 +50,7 @@ def test_sound_translations_are_not_flagged(pair, source, target):
         ("number", "Pay 40 now and 40 later.", "Zahlen Sie jetzt 40 und später."),
         ("number", "He was born here.", "Er wurde 1978 hier geboren."),
         ("loop", "He went to the town.", "Er ging in die Stadt in die Stadt."),
+        ("name", "We met Jolanda Przybilla", "Wir trafen Jolanda"),
         ("loop", "Great.", "Tollllllllll."),
         (
             "untranslated",
@@ -171,3 +175,13 @@ def test_chrf_agrees_with_sacrebleu():
 )
 def test_language_detection_says_nothing_when_unsure(text, code):
     assert getattr(detect(text), "code", None) == code
+
+
+def test_a_latin_name_in_chinese_is_set_apart_checked_and_can_be_fixed():
+    text, chinese = "我的朋友Przybilla住在上海。", Pair.parse("zh-en").source
+    assert kinds(text, "My friend Priscilla lives in Shanghai.", "zh-en") == {"name"}
+    spaced = prepare(text, chinese, lambda _: [], Glossary(), space_latin=True)
+    assert spaced.text == "我的朋友 Przybilla 住在上海。"
+    assert spaced.to_source(np.array([[5, 14]])).tolist() == [[4, 13]]
+    fixed = prepare(text, chinese, lambda _: [], Glossary(), fix_names=["Przybilla"])
+    assert (fixed.text, fixed.stand_ins[0].text) == ("我的朋友X1住在上海。", "Przybilla")
