@@ -4,6 +4,7 @@ import re
 import subprocess
 import sys
 from importlib.metadata import version
+from importlib.util import find_spec
 from pathlib import Path
 
 from PyInstaller.utils.hooks import collect_data_files, collect_submodules, copy_metadata
@@ -54,6 +55,13 @@ if sys.platform == "linux":
             bare.parent.mkdir(exist_ok=True)
             subprocess.run(["strip", "--strip-unneeded", "-o", bare, path], check=True)
             analysis.binaries[n] = name, str(bare), kind
+if sys.platform == "win32":
+    # onnxruntime crashes on a C++ runtime older than 14.40, which any folder on PATH may hold.
+    qt = Path(find_spec("PySide6").origin).parent
+    analysis.binaries[:] = [
+        (name, str(qt / name) if re.match("msvcp140|vcruntime140", name, re.I) and (qt / name).exists() else path, kind)
+        for name, path, kind in analysis.binaries
+    ]
 
 code = PYZ(analysis.pure)
 

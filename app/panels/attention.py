@@ -12,7 +12,7 @@ from .drawing import SINK_COLOURS, sink_name
 from .heat import Heat, Layout, head_heat, kind_name, layout, reading_layout
 from .heatmap import Heatmap
 from .panel import Panel, caption
-from .theme import Picker, column, row, toggle
+from .theme import Picker, column, label, row, toggle
 
 
 def resolved(inspection: Inspection) -> tuple[View, dict[str, tuple[int, int]]]:
@@ -80,16 +80,14 @@ class AttentionPanel(KindPanel):
             lambda on: look(raw=on),
             about=tr("Show the prompt, first and end tokens too, with nothing rescaled"),
         )
-        self.map, self.note, self.sinks = Heatmap(), caption(), caption()
+        self.map, self.note, self.sinks = Heatmap(), caption(), label(kind="small")
+        self.sinks.setMinimumWidth(1)
         self.map.setAccessibleName(tr("Attention"))
         self.sinks.setTextFormat(Qt.TextFormat.RichText)  # it holds only our own words
-        self.sinks.setAlignment(Qt.AlignmentFlag.AlignRight)
         self.map.pointed.connect(self.inspection.point)
         self.map.read.connect(self._read)
         controls = row(self.kind, self.layer, self.head, None, self.tokens, self.raw, spacing=4)
-        self.setLayout(
-            column(controls, (self.map, 1), row((self.note, 4), (self.sinks, 5)), spacing=3)
-        )
+        self.setLayout(column(controls, (self.map, 1), row((self.note, 1), self.sinks), spacing=3))
 
     def figure(self) -> Heat | None:
         return self.map.heat

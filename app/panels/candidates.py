@@ -43,6 +43,7 @@ def _table(name: str) -> QTreeWidget:
     )
     table.setItemDelegate(_Bar(table))
     table.header().setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
+    table.header().setStretchLastSection(False)  # it would keep a width that no longer fits
     table.header().setMinimumSectionSize(30)
     return table
 

@@ -4,7 +4,7 @@ from functools import partial
 
 from PySide6.QtCore import QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QPainter, QPaintEvent, QPen
-from PySide6.QtWidgets import QPushButton, QScrollArea, QSizePolicy, QWidget
+from PySide6.QtWidgets import QPushButton, QScrollArea, QWidget
 
 from crossglass.inference.runtime.model import Architecture
 
@@ -27,7 +27,7 @@ class _Sublayer(QWidget):
         self._block, self._norm = block, norm
         layout = column(block)
         layout.setContentsMargins(
-            22, 19 if norm == "before" else 7, 2, 7 if norm == "before" else 19
+            22, 19 if norm == "before" else 7, 2, 7 if norm == "before" else 22
         )
         self.setLayout(layout)
 
@@ -53,11 +53,9 @@ class _Sublayer(QWidget):
             painter.drawEllipse(QPointF(spine, joined - 2), 5, 5)
             painter.drawLine(QPointF(spine - 3, joined - 2), QPointF(spine + 3, joined - 2))
             painter.drawLine(QPointF(spine, joined - 5), QPointF(spine, joined + 1))
-            chip = (
-                QRectF(middle - 22, 2, 44, 14)
-                if self._norm == "before"
-                else QRectF(1, joined + 3, 44, 13)
-            )
+            wide = painter.fontMetrics().horizontalAdvance(tr("norm")) + 14
+            corner = (middle - wide / 2, 1) if self._norm == "before" else (1, joined + 3)
+            chip = QRectF(*corner, wide, 15)
             painter.drawRoundedRect(chip, 6, 6)
             painter.drawText(chip, Qt.AlignmentFlag.AlignCenter, tr("norm"))
 
@@ -147,7 +145,6 @@ class DiagramPanel(Panel):
                     partial(self._open, opens) if opens else None,
                     "block" if opens else "part",
                 )
-                made.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
                 if opens:
                     self.blocks[opens] = made
                 else:

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from PySide6.QtCore import QPoint, Qt
+from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QFileDialog, QSplitter, QTabWidget, QToolTip, QWidget
 
 from ..panels.alignment import AlignmentPanel
@@ -19,6 +20,8 @@ from ..panels.search import SearchPanel
 from ..panels.theme import box, button, column, row, tip, toggle
 from ..state import State
 from ..state.language import tr
+
+NARROW = 900  # pixels
 
 
 class _Group(QTabWidget):
@@ -102,6 +105,7 @@ class Bench(QWidget):
                     AlignmentPanel: tr("Alignment"),
                     CandidatesPanel: tr("Candidates"),
                     SearchPanel: tr("Search"),
+                    LatencyPanel: tr("Latency"),
                 },
             ),
             _Group(self, {LatencyPanel: tr("Latency")}),
@@ -110,18 +114,35 @@ class Bench(QWidget):
             Qt.Orientation.Horizontal, childrenCollapsible=False, handleWidth=8
         )
         for group in self.groups:
-            self.splitter.addWidget(card := box(column(group, margin=6), "card"))
-            card.setMinimumWidth(130 + 45 * len(group.kinds))
+            self.splitter.addWidget(box(column(group, margin=6), "card"))
         self.splitter.setSizes([5600, 4200, 2700])
         self.scrubber = Scrubber(state)
+        self._enlarged: _Group | None = None
         self.setLayout(column((self.splitter, 1), self.scrubber, spacing=4))
 
     def open(self, kind: type[Panel]) -> Panel:
-        group = next(group for group in self.groups if kind in group.kinds)
+        group = next(group for group in reversed(self._roomy()) if kind in group.kinds)
         group.setCurrentIndex(group.kinds.index(kind))
         return group.panel()
 
     def enlarge(self, chosen: _Group | None) -> None:
-        for n, group in enumerate(self.groups):
-            self.splitter.widget(n).setVisible(chosen in (None, group))  # type: ignore[union-attr]
+        self._enlarged = chosen
+        self._arrange()
         self._on_enlarge(chosen is not None)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._arrange()
+
+    def _roomy(self) -> list[_Group]:
+        """The groups that there is room for."""
+        return self.groups if self.width() >= NARROW else self.groups[:2]
+
+    def _arrange(self) -> None:
+        """In a narrow window, Latency gives up its card and becomes the second group's last tab."""
+        roomy, second = self._roomy(), self.groups[1]
+        second.setTabVisible(second.count() - 1, roomy != self.groups)
+        widths = 365, 320 if roomy == self.groups else 410, 190
+        for group, width in zip(self.groups, widths, strict=True):
+            if card := group.parentWidget():
+                card.setMinimumWidth(width)
+                card.setVisible(group is self._enlarged if self._enlarged else group in roomy)

@@ -188,3 +188,12 @@ def test_figures(window, ribbons):
     assert figure(made, ".pdf", ribbons=ribbons).startswith(b"%PDF")
     assert figure(made, ".csv").decode("utf-8-sig").startswith(",'=<b>&,have")
     np.testing.assert_array_equal(np.load(io.BytesIO(figure(made, ".npz")))["values"], made.values)
+
+
+def test_in_a_narrow_window_latency_becomes_a_tab(window, settle):
+    *_, second, third = window.bench.groups
+    for width, group in (800, second), (1280, third):
+        window.resize(width, 600)
+        assert settle(window).bench.open(LatencyPanel) is group.panel()
+        assert group.panel().isVisible()
+        assert third.isVisible() == (group is third)
