@@ -54,8 +54,8 @@ class _Sublayer(QWidget):
             painter.drawLine(QPointF(spine - 3, joined - 2), QPointF(spine + 3, joined - 2))
             painter.drawLine(QPointF(spine, joined - 5), QPointF(spine, joined + 1))
             wide = painter.fontMetrics().horizontalAdvance(tr("norm")) + 14
-            corner = (middle - wide / 2, 1) if self._norm == "before" else (1, joined + 3)
-            chip = QRectF(*corner, wide, 15)
+            left, high = (middle - wide / 2, 1) if self._norm == "before" else (1, joined + 3)
+            chip = QRectF(left, high, wide, 15)
             painter.drawRoundedRect(chip, 6, 6)
             painter.drawText(chip, Qt.AlignmentFlag.AlignCenter, tr("norm"))
 
