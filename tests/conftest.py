@@ -13,7 +13,8 @@ from crossglass.inference.graphs.compile import compile_model, family_of
 from crossglass.inference.graphs.hybrid import Hybrid
 from crossglass.inference.runtime.model import Model
 
-os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
+if os.name != "nt":  # there, the offscreen platform has no fonts
+    os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, max_examples=150, database=None
 )
