@@ -18,7 +18,6 @@ from .library import FORMAT, Library, Progress, Report, quietly
 from .seal import SEAL, is_sealed, seal
 from .weights import weight_files
 
-SUFFIX = ".crossglass-model"
 _SETTINGS = "config.json", "generation_config.json", "tokenizer_config.json"
 _WORDINGS = {
     "marian": "{text}",

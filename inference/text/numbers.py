@@ -14,8 +14,13 @@ NUMBER = regex.compile(r"\d+(?:[.,:/]\d+|[ '’\xa0\u202f]\d{3}(?!\d))*")
 _GROUPED = regex.compile(r"[1-9]\d{0,2}([., '’\xa0\u202f])\d{3}(?:\1\d{3})*(?:(?!\1)[.,]\d+)?")
 _AMBIGUOUS = regex.compile(r"[1-9]\d{0,2}[.,]\d{3}")
 _CLOCK = regex.compile(r"\d\s*[ap]\.?m\b|o'clock|[上下]午|晚上", regex.I)
+# One number and its scale: not the end of a range, nor a sum such as 3万5千.
+_MYRIADS = regex.compile(
+    r"(?<![\d.,万萬亿億]|\d[-~至到])(\d+(?:[.,]\d+)*) ?([多余餘]?)([十百千]?[万萬亿億]++)(?!\d)"
+)
 _SCALED = regex.compile(
-    r"\d\s*(?:[万萬亿億千]|[mb]illion|thousand|tausend|mill|mio|mrd|bn|[mk]\b)", regex.I
+    r"\d\s*(?:[多余餘]?[十百]?[万萬亿億千]|(?:[mb]|tr)illion|thousand|tausend|mill|mio|mrd|bn|[mk]\b)",
+    regex.I,
 )
 
 
@@ -58,6 +63,21 @@ def _in_words(digits: str, text: str, language: Language, *, any_large: bool) ->
     return any_large and bool(regex.search(large, text, regex.I))
 
 
+def _misread(
+    text: str, parts: list[_Part], own: dict[Span, float], other: dict[Span, float]
+) -> list[_Part]:
+    spans = {found.span(1) for found in _MYRIADS.finditer(text)} & own.keys()
+    return [part for part in parts if part.span in spans and own[part.span] not in other.values()]
+
+
+def in_digits(text: str, language: Language) -> Iterator[Edit]:
+    """3.5万 as 35,000, which no model can misread."""
+    amounts = _amounts(text, language)
+    for found in _MYRIADS.finditer(text):
+        if found.span(1) in amounts and amounts[found.span(1)].is_integer() and not found[2]:
+            yield *found.span(), f"{amounts[found.span(1)]:,.0f}"
+
+
 def changed_numbers(source: str, target: str, pair: Pair) -> tuple[list[Span], list[Span]]:
     """The source's numbers that are lost, and the target's that come from nowhere."""
     given, written = list(_parts(source)), list(_parts(target))
@@ -74,6 +94,9 @@ def changed_numbers(source: str, target: str, pair: Pair) -> tuple[list[Span], l
         same = _amounts(source, pair.source), _amounts(target, pair.target)
         lost = [part for part in lost if same[0].get(part.span) not in same[1].values()]
         new = [part for part in new if same[1].get(part.span) not in same[0].values()]
+        # Chinese counts in ten thousands, so there the same digits can be the wrong amount.
+        lost += _misread(source, given, *same)
+        new += _misread(target, written, *same[::-1])
 
     def alone(part: _Part, text: str) -> bool:  # only a whole number or a month can be spelt out
         return not regex.fullmatch(r"\d+[.,]\d+", text[slice(*part.span)])
@@ -89,8 +112,9 @@ def changed_numbers(source: str, target: str, pair: Pair) -> tuple[list[Span], l
     return list(dict.fromkeys(p.span for p in lost)), list(dict.fromkeys(p.span for p in new))
 
 
-_POWERS = {"千": 3, "thousand": 3, "tausend": 3, "k": 3, "万": 4, "萬": 4, "亿": 8, "億": 8}
-_POWERS |= {"million": 6, "mio": 6, "m": 6, "billion": 9, "milliard": 9, "mrd": 9, "bn": 9}
+_POWERS = {"thousand": 3, "tausend": 3, "k": 3, "billion": 9, "milliard": 9, "mrd": 9, "bn": 9}
+_POWERS |= {"million": 6, "mio": 6, "m": 6, "trillion": 12}
+_HAN_POWERS = {"十": 1, "百": 2, "千": 3, "万": 4, "萬": 4, "亿": 8, "億": 8}
 
 
 def _amounts(text: str, language: Language) -> dict[Span, float]:
@@ -105,8 +129,10 @@ def _amounts(text: str, language: Language) -> dict[Span, float]:
             for name, p in _POWERS.items()
             if regex.match(name + r"\b" * (len(name) == 1 and name.isascii()), unit)
         )
+        signs = regex.match(r"[多余餘]?([十百千]?[万萬亿億]{1,2}|千)", unit)
+        power = sum(map(_HAN_POWERS.__getitem__, signs[1])) if signs else next(named, 0)
         if regex.fullmatch(r"\d{1,30}(?:\.\d+)?", plain):
-            amounts[found.span()] = round(float(plain) * 10 ** next(named, 0), 3)
+            amounts[found.span()] = round(float(plain) * 10**power, 3)
     return amounts
 
 

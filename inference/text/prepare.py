@@ -15,7 +15,7 @@ import regex
 
 from ..languages import Language, Pair
 from .glossary import Glossary
-from .numbers import NUMBER, localise
+from .numbers import NUMBER, in_digits, localise
 from .protect import fixed_spans, foreign_spans, whole_word
 from .rewrite import Edit, Rewrite, Span
 
@@ -23,7 +23,7 @@ Unreadable = Callable[[str], list[Span]]
 
 _UNTIDY = regex.compile(
     r"(?P<wrap>\xad?[ \t]*[\r\n]+[ \t>]*)|[\xad\u200b\u2060\ufeff\u200e\u200f]+"
-    r"|(?P<space>\s{2,}|[^\S ])|(?P<composed>\p{L}\p{M}+)|[ﬀ-ﬆ]"
+    r"|(?P<space>\s{2,}|[^\S ])|(?P<composed>\p{L}\p{M}+)|[ﬀ-ﬆ０-９Ａ-Ｚａ-ｚ]"
 )
 _PLAIN = {"“": '"', "”": '"', "„": '"', "«": '"', "»": '"', "‘": "'", "’": "'", "‚": "'", "ʼ": "'"}
 _PLAIN |= {"‹": "'", "›": "'", "´": "'", "‐": "-", "‑": "-", "–": "-", "—": "-", "…": "..."}
@@ -117,6 +117,7 @@ def prepare(
         named = regex.finditer(r"(?<![A-Za-z])\L<names>(?![A-Za-z])", text, names=fix_names)
         kept += [(*m.span(), None) for m in named if claim(*m.span())]
     if fix_numbers:
+        kept += [amount for amount in in_digits(text, language) if claim(*amount[:2])]
         kept += [(*m.span(), None) for m in NUMBER.finditer(text) if claim(*m.span())]
 
     free = "".join(" " if used else character for character, used in zip(text, taken, strict=True))
@@ -156,7 +157,7 @@ def _tidy(text: str, language: Language) -> Iterator[Edit]:
         elif found["composed"]:
             tidied = unicodedata.normalize("NFC", found[0])
         else:
-            tidied = unicodedata.normalize("NFKC", found[0]) if found[0].isalpha() else ""
+            tidied = unicodedata.normalize("NFKC", found[0]) if found[0].isalnum() else ""
         if tidied != found[0]:
             yield found.start(), found.end(), tidied
 

@@ -32,6 +32,12 @@ def kinds(source, target, pair="en-de"):
         ("de-en", "Bis zum 04.03.2021.", "Until March 4, 2021."),
         ("de-en", "Es waren dreiundzwanzig.", "There were 23 of them."),
         ("zh-en", "有3.5万人。", "There are 35,000 people."),
+        (
+            "zh-en",
+            "花了2万亿，有3千万人，400多万本。",
+            "It took 2 trillion, 30 million people, 4 million books.",
+        ),
+        ("en-zh", "It has 3.5 million people.", "它有350万人。"),
         ("de-en", "Jetzt hat Peter Hunger.", "Now is Peter hungry."),
         ("zh-en", "我用iPhone打电话。", "I make calls on my IPHONE."),
         ("en-de", "No, no, no, no!", "Nein, nein, nein, nein!"),
@@ -185,3 +191,16 @@ def test_a_latin_name_in_chinese_is_set_apart_checked_and_can_be_fixed():
     assert spaced.to_source(np.array([[5, 14]])).tolist() == [[4, 13]]
     fixed = prepare(text, chinese, lambda _: [], Glossary(), fix_names=["Przybilla"])
     assert (fixed.text, fixed.stand_ins[0].text) == ("我的朋友X1住在上海。", "Przybilla")
+
+
+def test_the_same_digits_on_another_scale_are_a_changed_number():
+    assert kinds("我有3.5万元。", "I have 3.5 million yuan.", "zh-en") == {"number"}
+    assert kinds("I have 3.5 million yuan.", "我有3.5万元。", "en-zh") == {"number"}
+    chinese = Pair.parse("zh-en").source
+    fixed = prepare("我有3.5万元。", chinese, lambda _: [], Glossary(), fix_numbers=True)
+    assert (fixed.text, fixed.stand_ins[0].text) == ("我有X1元。", "35,000")
+
+
+def test_full_width_letters_and_digits_reach_the_model_as_plain_ones():
+    chinese = Pair.parse("zh-en").source
+    assert prepare("ＡＢ公司有３５人", chinese, lambda _: [], Glossary()).text == "AB公司有35人"
