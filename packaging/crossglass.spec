@@ -13,7 +13,7 @@ STAGE = Path(SPECPATH).parent / "build" / "installer"
 ICON = {"win32": str(STAGE / "icon.ico"), "darwin": str(STAGE / "icon.icns")}.get(sys.platform)
 # Qt that PyInstaller's hooks bring along, and that nothing here uses.
 UNUSED = re.compile(
-    r"Qt6?(Network|Qml|Quick|Pdf|VirtualKeyboard|EglFS|EglFs|Sql|PrintSupport|WlShell)|opengl32sw"
+    r"Qt6?(Network|Qml|Quick|Pdf|VirtualKeyboard|EglFS|EglFs|Sql|PrintSupport|WlShell)|opengl32sw|wl-shell"
     r"|plugins/(tls|network\w*|egldevice\w*|generic|xcbgl\w*|wayland-graphics\w*)/"
     r"|q(eglfs|linuxfb|vnc|vkkhrdisplay|minimal\w*|direct2d|gtk3|pdf|tiff|webp|gif|tga|wbmp|jpeg)\."
     r"|translations/(?!qtbase_zh_CN)|pyqtgraph/(examples|icons/peegee)"

@@ -32,7 +32,7 @@ _AMOUNT = regex.compile(
     r"%(?:\d\$)?\d*[di]|\$?\{+\s*(?:n|num\w*|\w*count|total|amount)\s*\}+", regex.I
 )
 _HAN = r"\p{Han}\p{Hiragana}\p{Katakana}"
-_LATIN_EDGE = regex.compile(rf"(?<=[{_HAN}])(?=[A-Za-z])|(?<=[A-Za-z]\d*)(?=[{_HAN}])")
+_LATIN_EDGE = regex.compile(rf"(?<=[{_HAN}，。：；、])(?=[A-Za-z])|(?<=[A-Za-z]\d*)(?=[{_HAN}])")
 
 
 class StandIn(NamedTuple):

@@ -1,6 +1,7 @@
 """Make the kinds of pair that a corpus of short everyday sentences lacks, out of its own pairs.
 
-They teach the bridge to copy names, stand-ins and numbers, and to go on after a first clause.
+They teach the bridge to copy names, stand-ins and numbers, to go on after a first clause, and
+to manage without a full stop.
 """
 
 import argparse
@@ -58,6 +59,11 @@ def joined(pairs: Sequence[Pair], draw: random.Random) -> Iterator[Pair]:
         yield f"{before[:-1]}，{source}", f"{english[:-1]}, {target}"
 
 
+def unstopped(pairs: Sequence[Pair]) -> Iterator[Pair]:
+    """People often type a sentence without its full stop."""
+    return ((source[:-1], target) for source, target in reversed(pairs) if source.endswith("。"))
+
+
 def main(argv: Sequence[str] | None = None) -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--pairs", required=True, help="as for --bridge-data")
@@ -74,7 +80,7 @@ def main(argv: Sequence[str] | None = None) -> None:
     names = sorted(set(re.findall(r"(?<=[a-z] )[A-Z][A-Za-z]{2,}(?: [A-Z][a-z]{2,})?", text)))
     people = dict(person.split("=") for person in args.people)
     kinds = renamed(pairs, people, names, draw), renumbered(pairs * 3, draw), joined(pairs, draw)
-    made = chain.from_iterable(list(kind)[: args.count] for kind in kinds)
+    made = chain.from_iterable(list(kind)[: args.count] for kind in (*kinds, unstopped(pairs)))
     args.out.write_text("".join(f"{source}\t{target}\n" for source, target in made), "utf-8")
 
 

@@ -5,8 +5,10 @@ quality.py DATA t5-small:en-de --settings greedy float32
 
 import json
 import re
+from contextlib import nullcontext
 from dataclasses import replace
 from pathlib import Path
+from unittest.mock import patch
 
 import common
 import numpy as np
@@ -20,6 +22,13 @@ SETTINGS = {
     "default": {},
     "bare": {"bare": True},  # the default beam, with no text pipeline in front of it
     "greedy": {"decoding": GREEDY, "repair": False},
+    # Greedy again: with the graphs for short texts, and with the weights for x86 without VNNI.
+    "short": {"decoding": GREEDY, "repair": False, "patch": ("translator.BULK", 10**9)},
+    "no-vnni": {
+        "decoding": GREEDY,
+        "repair": False,
+        "patch": ("runtime.session.saturates", lambda _: True),
+    },
     "float32": {"decoding": GREEDY, "repair": False, "precision": "float32"},
     "int4": {"decoding": GREEDY, "repair": False, "precision": "int4"},
     "beam": {"repair": False},
@@ -71,7 +80,9 @@ def translate(id_, pair, lines, setting, threads, known):
             )
         )
         return {"texts": [next(rest) if text is None else text for text in known], "flags": flags}
-    result, texts = common.by_line(translator, lines, pair, **options)
+    name, value = options.pop("patch", (None, None))
+    with patch(f"crossglass.inference.{name}", value) if name else nullcontext():
+        result, texts = common.by_line(translator, lines, pair, **options)
     for (start, _), _, sentence in result.segments:
         if sentence:
             n = result.source.count("\n", 0, start)
