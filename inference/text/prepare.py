@@ -32,6 +32,7 @@ _AMOUNT = regex.compile(
     r"%(?:\d\$)?\d*[di]|\$?\{+\s*(?:n|num\w*|\w*count|total|amount)\s*\}+", regex.I
 )
 _HAN = r"\p{Han}\p{Hiragana}\p{Katakana}"
+_MONTH = regex.compile(" ?月")  # 3月 is a word: March
 _LATIN_EDGE = regex.compile(rf"(?<=[{_HAN}，。：；、])(?=[A-Za-z])|(?<=[A-Za-z]\d*)(?=[{_HAN}])")
 
 
@@ -118,7 +119,8 @@ def prepare(
         kept += [(*m.span(), None) for m in named if claim(*m.span())]
     if fix_numbers:
         kept += [amount for amount in in_digits(text, language) if claim(*amount[:2])]
-        kept += [(*m.span(), None) for m in NUMBER.finditer(text) if claim(*m.span())]
+        numbers = (m.span() for m in NUMBER.finditer(text) if not _MONTH.match(text, m.end()))
+        kept += [(*span, None) for span in numbers if claim(*span)]
 
     free = "".join(" " if used else character for character, used in zip(text, taken, strict=True))
     capitals = free.isupper() and len(max(regex.findall(r"\p{Lu}+", free), key=len, default="")) > 3

@@ -1,7 +1,6 @@
 """Make the kinds of pair that a corpus of short everyday sentences lacks, out of its own pairs.
 
-They teach the bridge to copy names, stand-ins and numbers, to go on after a first clause, and
-to manage without a full stop.
+They teach the bridge to copy names, stand-ins and numbers, and to go on after a first clause.
 """
 
 import argparse
@@ -17,8 +16,7 @@ from .corpus import Pair, barred_by, read_lines, read_pairs
 def renamed(
     pairs: Sequence[Pair], people: dict[str, str], names: Sequence[str], draw: random.Random
 ) -> Iterator[Pair]:
-    """`people` maps a name in the source language to its English. The new one stands between
-    spaces, as the pipeline will put it."""
+    """`people` maps a name in the source language to its English."""
     for pair in pairs:
         source, target = pair
         present = sorted(
@@ -27,8 +25,8 @@ def renamed(
         marked = draw.random() < 0.35
         for number, person in enumerate(present, 1):
             name = f"X{number}" if marked else draw.choice(names)
-            source = re.sub(rf"{person}(?=\w)", f"{person} ", source)
-            source = re.sub(rf"(?<=\w){person}", f" {person}", source).replace(person, name)
+            gap = " " * (draw.random() < 0.3)
+            source = source.replace(person, gap + name + gap).strip()
             target = target.replace(people[person], name)
         if present:
             yield source, target
@@ -59,11 +57,6 @@ def joined(pairs: Sequence[Pair], draw: random.Random) -> Iterator[Pair]:
         yield f"{before[:-1]}，{source}", f"{english[:-1]}, {target}"
 
 
-def unstopped(pairs: Sequence[Pair]) -> Iterator[Pair]:
-    """People often type a sentence without its full stop."""
-    return ((source[:-1], target) for source, target in reversed(pairs) if source.endswith("。"))
-
-
 def main(argv: Sequence[str] | None = None) -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--pairs", required=True, help="as for --bridge-data")
@@ -80,7 +73,7 @@ def main(argv: Sequence[str] | None = None) -> None:
     names = sorted(set(re.findall(r"(?<=[a-z] )[A-Z][A-Za-z]{2,}(?: [A-Z][a-z]{2,})?", text)))
     people = dict(person.split("=") for person in args.people)
     kinds = renamed(pairs, people, names, draw), renumbered(pairs * 3, draw), joined(pairs, draw)
-    made = chain.from_iterable(list(kind)[: args.count] for kind in (*kinds, unstopped(pairs)))
+    made = chain.from_iterable(list(kind)[: args.count] for kind in kinds)
     args.out.write_text("".join(f"{source}\t{target}\n" for source, target in made), "utf-8")
 
 
