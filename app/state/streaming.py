@@ -50,7 +50,7 @@ def stream(
     frames: Frames,
 ) -> Iterator[Snapshot | Loaded | None]:
     """The model once it is loaded, and then the snapshots. They leave out `edited` sentences."""
-    before = job.done
+    before, began = job.done, time.monotonic()
 
     def snapshot() -> Snapshot:
         clock, done = time.thread_time(), job.done - before
@@ -67,7 +67,7 @@ def stream(
     for leg in job.legs:
         leg.model.open()
     yield job.legs[-1].model
-    began, due, shown = time.monotonic(), 0.0, -1
+    began, due, shown = time.monotonic(), 0.0, -1  # loading is no part of the pace
     for _ in job:
         idle = job.done == shown and not job.legs[0].alone  # a batch shows nothing until it ends
         if time.monotonic() < due or idle or job.done == job.total:

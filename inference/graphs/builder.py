@@ -200,7 +200,7 @@ class Graph:
 
     def _by_rows(self, x: Value, name: str, rows: int, depth: int) -> Value:
         """The product with one scale for each token, and one for each of the matrix's rows."""
-        self._derived[name] = self._file.locate(name, depth)
+        self._derived[name] = self._file.locate(name)
         for part, kind, shape in ("whole", np.int8, [depth, rows]), ("scale", np.float32, [rows]):
             self._constants[f"{name}/{part}"] = external(f"{name}/{part}", kind, shape, 0)
         if terms := self._undo("Relu", x):  # rounding to unsigned bytes does its work
@@ -291,7 +291,6 @@ class Graph:
         A few of the table's columns dwarf the rest, and the same channels of `x` are tiny.
         Evening them out changes no score, and removes most of a model's rounding error.
         """
-
         measured = cache(lambda: moments(self.checkpoint[name]))
 
         def evened() -> list[np.ndarray]:

@@ -12,7 +12,7 @@ import numpy as np
 from ..checkpoints.weights import Checkpoint
 from ..errors import ModelError
 from ..runtime.model import Architecture, graph_file
-from ..runtime.stored import PROBE
+from ..runtime.stored import PROBE, Stored
 from ..runtime.vocabulary import load_vocabulary
 from .bert import BERT
 from .builder import Graph
@@ -75,22 +75,16 @@ def compile_model(
         n: "vocabulary" if family.part(n) is family else f"{n}-vocabulary" for n in family.graphs
     }
     embeddings, tied = {}, {}
-    for name, part in zip(family.graphs, map(family.part, family.graphs), strict=True):
-        table, output = (
-            part.checkpoint[part.embedding(name)],
-            f"{part.checkpoint.folder.name}/output",
-        )
-        if (
-            precision != "float32"
-            and output in file.tensors
-            and part.output() == part.embedding(name)
-        ):
-            tied[name] = file.locate(output, table.shape[1])
+    for name in family.graphs:
+        part = family.part(name)
         embeddings[name] = f"{folders[name]}/{part.embedding(name)}.npy"
+        if precision != "float32" and (output := _tied_output(part, name, file)):
+            tied[name] = output
         if not (path := out / embeddings[name]).exists():
             _copy_vocabulary(part, path.parent)
-            kind = np.float32 if precision == "float32" else np.float16
             # Embeddings are looked up outside the graph, so that a step can take a mix of them.
+            table = part.checkpoint[part.embedding(name)]
+            kind = np.float32 if precision == "float32" else np.float16
             np.save(path, moments(table) if name in tied else table.astype(kind))
             parameters["embedding"] += table.size
     if "bulk" in variants:
@@ -98,13 +92,7 @@ def compile_model(
     writer = family.part(family.graphs[-1])
     if writer.output() == writer.embedding(family.graphs[-1]):
         del parameters["output"]  # it is the embedding table again
-    ends = writer.ends()
-    if writer.style == "gpt":  # a sentence holds no line break, so one ends its translation
-        vocabulary = load_vocabulary(out / folders["decoder"], "target")
-        last = writer.checkpoint.settings("tokenizer_config.json").get("eos_token")
-        last = last.get("content") if isinstance(last, dict) else last
-        ends += vocabulary.split(last, framed=False)[0] if last else []
-        ends += [n for n in range(writer.config["vocab_size"]) if _breaks(vocabulary.bytes(n))]
+    ends = _ends(writer, out / folders[family.graphs[-1]])
     architecture = Architecture(
         style=family.style,
         norm={name: family.part(name).norm for name in family.graphs},
@@ -131,8 +119,25 @@ def _save_probe(g: Graph, path: Path) -> None:
     g.save(path)
 
 
-def _breaks(spelling: bytes) -> bool:
-    return b"\n" in spelling or b"\r" in spelling
+def _tied_output(family: Family, graph: str, file: WeightFile) -> Stored | None:
+    """Where the output table is, if it is that graph's embeddings too."""
+    name = f"{family.checkpoint.folder.name}/output"
+    tied = name in file.tensors and family.output() == family.embedding(graph)
+    return file.locate(name) if tied else None
+
+
+def _ends(writer: Family, folder: Path) -> list[int]:
+    ends = writer.ends()
+    if writer.style == "gpt":  # a sentence holds no line break, so one ends its translation
+        vocabulary = load_vocabulary(folder, "target")
+        last = writer.checkpoint.settings("tokenizer_config.json").get("eos_token")
+        last = last.get("content") if isinstance(last, dict) else last
+        ends += vocabulary.split(last, framed=False)[0] if last else []
+        spellings = map(vocabulary.bytes, range(writer.config["vocab_size"]))
+        ends += [
+            n for n, spelling in enumerate(spellings) if b"\n" in spelling or b"\r" in spelling
+        ]
+    return ends
 
 
 def _copy_vocabulary(family: Family, folder: Path) -> None:

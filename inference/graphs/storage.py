@@ -29,8 +29,8 @@ class WeightFile:
             file.write(np.ascontiguousarray(array).data)
         self.tensors[name] = external(name, array.dtype, array.shape, self._offsets[name])
 
-    def locate(self, name: str, depth: int) -> Stored:
-        shape = list(self.tensors[name].dims)
+    def locate(self, name: str) -> Stored:
+        shape, depth = list(self.tensors[name].dims), self.shapes[name][0][1]
         return Stored(shape, depth, self._offsets[name], self._offsets[f"{name}/scales"])
 
 
