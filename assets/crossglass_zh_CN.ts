@@ -27,6 +27,10 @@
       <translation>译文中似乎漏掉了这个名字。</translation>
     </message>
     <message>
+      <source>The model could not write a character here.</source>
+      <translation>模型无法写出此处的一个字符。</translation>
+    </message>
+    <message>
       <source>The model dropped this, so it was put back. Check its place.</source>
       <translation>模型漏掉了这部分，现已补回。请检查位置是否正确。</translation>
     </message>

@@ -17,8 +17,9 @@ from .languages import Pair
 from .records import Alternative, Branch, Choices, Sentence, Timings
 from .runtime.model import Input, Prompts
 from .runtime.run import Prediction
-from .runtime.vocabulary import Tokens
+from .runtime.vocabulary import Role, Tokens
 from .text.checks import Flag, check
+from .text.gaps import fill, has_gaps
 from .text.prepare import Prepared, StandIn, restore
 from .text.rewrite import Rewrite
 
@@ -50,7 +51,8 @@ class Attempt:
         began = perf_counter()
         source = model.source(prompts_for(model, pair, decoding), prepared.text)
         self._tokenise = perf_counter() - began
-        self.task = Task(source, prefix, no_repeat, only_prefix)
+        unknown = has_gaps(model.vocabulary, pair.target)
+        self.task = Task(source, prefix, no_repeat, only_prefix, unknown)
         self._given = source.moved(prepared.to_source)
 
     def sentence(
@@ -99,7 +101,8 @@ class Attempt:
         return self._checked(sentence, lost) if search.finished and not written else sentence
 
     def _spell(self, tokens: Sequence[int]) -> tuple[str, Tokens, list[StandIn]]:
-        output, target = self.model.vocabulary.spell(tokens, self.model.ends)
+        guess = partial(fill, self.pair.target)
+        output, target = self.model.vocabulary.spell(tokens, self.model.ends, guess)
         edits, lost = restore(self.prepared, output, self.pair)
         if not edits:
             return output, target, lost
@@ -121,6 +124,12 @@ class Attempt:
         for stand_in in lost:
             at = sentence.text.rfind(stand_in.text)
             flags.append(Flag("placed", stand_in.span, (at, at + len(stand_in.text))))
+        target = sentence.target
+        unwritten = (target.ids == target.vocabulary.unknown) & (target.roles == Role.CONTROL)
+        for end in target.spans[unwritten, 1].tolist():
+            flags.append(
+                Flag("character", target=(max(end - 1, 0), min(end + 1, len(sentence.text))))
+            )
         if sentence.target.ids[-1] not in self.model.ends:
             flags.append(Flag("unfinished", target=(0, len(sentence.text))))
         return replace(sentence, flags=tuple(flags))

@@ -21,6 +21,7 @@ class Task(NamedTuple):
     prefix: Sequence[Input] = ()  # forced; if it ends with an end token, nothing is searched
     no_repeat: int = 0
     only_prefix: bool = False  # stop after the prefix, whatever it ends with
+    unknown: bool = False  # whether the unknown token may be written
 
 
 class Search:
@@ -35,7 +36,9 @@ class Search:
         limit = min(max(int(2.5 * text.sum()), len(task.prefix)) + 12, room)
         self._rules = Rules(
             model.ends,
-            model.vocabulary.controls - model.ends,
+            model.vocabulary.controls
+            - model.ends
+            - {model.vocabulary.unknown if task.unknown else None},
             len(task.prefix) if task.only_prefix else limit,
             text,
             zlib.crc32(source.read.ids.tobytes()),

@@ -66,6 +66,7 @@ class Graph:
     """
 
     checkpoint: Checkpoint
+    prompted = False  # a prompt's attention is large and unread, so each layer drops it at once
     weights: Value  # the latest attention, [B, heads, W, K]
 
     def __init__(self, file: WeightFile, precision: str, variant: str = "") -> None:
@@ -264,7 +265,7 @@ class Graph:
         """Make a layer's attention [B, heads, W, K] an output."""
         self.weights = weights
         self.heads[kind].append(heads)
-        self._maps[kind].append(weights)
+        self._maps[kind].append(self.read(weights, 2) if self.prompted else weights)
 
     def muted(self, kind: str, y: Value, size: int) -> Value:
         """Where a lesion can silence heads of the latest layer. `y` has `size` numbers a head."""
@@ -313,7 +314,8 @@ class Graph:
     def save(self, path: Path) -> None:
         for kind, maps in self._maps.items():  # [B, layers * heads, queries, keys]
             joined = self.op("Concat", *maps, axis=1)
-            self.output(f"attention.{kind}", joined if kind == "encoder" else self.read(joined, 2))
+            done = kind == "encoder" or self.prompted
+            self.output(f"attention.{kind}", joined if done else self.read(joined, 2))
         for node in self._nodes:  # an Identity node would copy each output
             for names in node.input, node.output:
                 names[:] = [self._outputs.get(name, name) for name in names]

@@ -36,7 +36,7 @@ class GPT(Family):
 
     def decode(self, g: Graph) -> list[Value]:
         """The states [B, W, width] that enter each layer, and then the normalised last."""
-        g.checkpoint = self.checkpoint
+        g.checkpoint, g.prompted = self.checkpoint, True
         x, mask, states = g.embeddings(), g.mask(), []
         for n in range(self.config["num_hidden_layers"]):
             states.append(x)

@@ -3,7 +3,7 @@
 import codecs
 import json
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from enum import IntEnum
 from pathlib import Path
@@ -57,6 +57,7 @@ class Tokens:
 
 class Vocabulary(ABC):
     controls: frozenset[int]  # ids that are not text: start, end, padding, unknown and the like
+    unknown: int | None
 
     @abstractmethod
     def split(self, text: str, *, framed: bool) -> tuple[list[int], list[Span]]:
@@ -85,14 +86,26 @@ class Vocabulary(ABC):
         roles[spans[:, 1] > spans[:, 0]] = Role.SOURCE
         return Tokens(np.array(ids, np.int32), roles, spans, self)
 
-    def spell(self, ids: Sequence[int], ends: frozenset[int]) -> tuple[str, Tokens]:
-        """The text that generated tokens spell, less any broken character, and where each lies."""
+    def spell(
+        self,
+        ids: Sequence[int],
+        ends: frozenset[int],
+        guess: Callable[[str, str], str] | None = None,
+    ) -> tuple[str, Tokens]:
+        """The text that generated tokens spell, less any broken character, and where each lies.
+
+        `guess` says what an unknown token stands for, given the text on either side.
+        """
         decoder = codecs.getincrementaldecoder("utf-8")("ignore")
         text, spans, roles = "", [], []
-        for token in ids:
+        for n, token in enumerate(ids, 1):
             start = len(text)
             silent = token in ends or token in self.controls
-            if not silent:
+            if guess and token == self.unknown:
+                following = b"".join(map(self.bytes, ids[n : n + 6])).decode("utf-8", "ignore")
+                text += guess(text, following)
+                silent = len(text) == start
+            elif not silent:
                 text += decoder.decode(self.bytes(token))
             begun = not silent and bool(decoder.getstate()[0])
             spans.append((start, len(text) + begun))
@@ -116,6 +129,7 @@ class TokenizerFile(Vocabulary):
             and self._tokenizer.token_to_id("▁") is None
         )
         self.controls = frozenset(n for n, token in self._added.items() if token.special)
+        self.unknown = self._tokenizer.token_to_id("<unk>")
 
     def split(self, text: str, *, framed: bool) -> tuple[list[int], list[Span]]:
         encoding = self._tokenizer.encode(text, add_special_tokens=framed)
@@ -144,6 +158,7 @@ class MarianFiles(Vocabulary):
         self._pieces = {token: piece for piece, token in self._ids.items()}
         # From bytes, since SentencePiece cannot open a non-ASCII path on Windows.
         self._splitter = SentencePieceProcessor(model_proto=(folder / f"{side}.spm").read_bytes())
+        self.unknown = self._ids["<unk>"]
         self.controls = frozenset(
             token
             for piece, token in self._ids.items()

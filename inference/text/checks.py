@@ -21,6 +21,7 @@ REASONS = {
     "untranslated": "This seems to have been left untranslated.",
     "number": "This number is not the same in source and translation.",
     "name": "This name seems to be missing from the translation.",
+    "character": "The model could not write a character here.",
     "placed": "The model dropped this, so it was put back. Check its place.",
 }
 WEIGHTS = {
@@ -30,6 +31,7 @@ WEIGHTS = {
     "uncovered": 3,
     "number": 2,
     "name": 2,
+    "character": 1,
     "placed": 1,
 }
 _WORD = regex.compile(rf"[{UNSPACED}]|[\w--[{UNSPACED}]]+", regex.V1)

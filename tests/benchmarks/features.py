@@ -35,7 +35,7 @@ def installs(library):
     common.heading("Compile, try and calibrate", "Seconds", "Peak MB")
     for id_ in "t5-small", "t5-base", *STYLES, "bert-gpt":
         common.translator(id_)
-        shutil.rmtree(library.folder / "compiled" / id_)
+        shutil.rmtree(library.folder / "compiled" / id_, ignore_errors=True)
         done = common.process(*common.CROSSGLASS, "models", "install", id_)
         common.row(id_, done.seconds, round(done.megabytes))
 
@@ -51,7 +51,8 @@ class Window(Driver):
 
     def fresh(self, text, **choice):
         self.workspace.choose(**choice)
-        self.translate("")
+        self.workspace.set_text("", pair=DE_EN)
+        self.settle()
         return self.time(partial(self.workspace.set_text, text, pair=DE_EN))
 
 

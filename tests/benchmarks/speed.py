@@ -89,7 +89,8 @@ def share_of_bandwidth(translator, pair, lines, threads):
 def processes(title, id_, folders, lines, references, *, beam, rounds, peer_settings):
     """Whole commands, loading included. `peer_settings` holds CTranslate2's workers and batches."""
     options = "--from", "en", "--to", "de", "--model", id_, "--beam", beam, "--no-repair"
-    commands = {"Crossglass": (*common.CROSSGLASS, "translate", "-", "--lines", *options)}
+    given = lines if len(lines) == 1 else ("-", "--lines")
+    commands = {"Crossglass": (*common.CROSSGLASS, "translate", *given, *options)}
     for workers, batch in peer_settings:
         name = "CTranslate2" + f", batches of {batch}" * (batch > 1)
         commands[name] = sys.executable, peers.__file__, *folders[id_], workers, batch, beam

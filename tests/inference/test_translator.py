@@ -170,6 +170,19 @@ def test_a_job_streams_and_can_be_left_and_taken_up(t5):
     assert t5.start(again).finish().text == german(t5, text).text
 
 
+@pytest.mark.parametrize(
+    ("target", "text", "word"),
+    [
+        ("de", "The oil is expensive.", "Öl"),
+        ("de", "The changes are small.", "Änderungen"),
+        ("de", "Austria is a small country.", "Österreich"),
+        ("fr", "He sells cocaine in Israel.", "cocaïne en Israël"),
+    ],
+)
+def test_a_letter_that_the_vocabulary_lacks_is_written(t5, target, text, word):
+    assert word in t5.translate(text, source="en", target=target).text
+
+
 LONG = [
     f"{name} has {count} books."
     for count in range(21, 76)
