@@ -39,6 +39,7 @@ class Comparison(QObject):
         self.word: Span | None = None  # in the source
         self._picked: dict[int, Entry] = {}
         self._translators: dict[str, Translator] = {}
+        self._encoder: object = None  # keeps it loaded from one text to the next
         self._timer = QTimer(self, singleShot=True, interval=PAUSE)
         self._timer.timeout.connect(self.start)
         workspace.text_changed.connect(self._restart_soon)
@@ -117,7 +118,7 @@ class Comparison(QObject):
         self._clear()
         workspace, pair = self.workspace, self.workspace.choice.pair
         if not workspace.paused:
-            self._translators = {}
+            self._translators, self._encoder = {}, None
             return
         best = contenders(workspace.library, pair, workspace.refused)
         picked = {slot: entry for slot, entry in self._picked.items() if str(pair) in entry.pairs}
@@ -140,7 +141,8 @@ class Comparison(QObject):
         self, translators: dict[int, Translator], text: str, pair: Pair, decoding: Decoding
     ) -> Iterator[_Result | None]:
         library = self.workspace.library
-        encoder = library.load(MODEL) if any(e.id == MODEL for e in library.installed()) else None
+        scoring = any(entry.id == MODEL for entry in library.installed())
+        encoder = self._encoder = library.load(MODEL) if scoring else None
         for slot, translator in translators.items():
             for column in run_column(translator, text, pair, decoding):
                 yield _Result(slot, column, column.meaning(encoder)) if column else None

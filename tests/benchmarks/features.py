@@ -124,12 +124,16 @@ def translating(window, texts, folder):
     def compare(text):
         return [list(run_column(each, text, DE_EN, Decoding())) for each in translators.values()]
 
-    window.window.show_compare(True)
+    def compared(text):
+        window.window.show_compare(True)
+        window.fresh("Hallo.")
+        return window.fresh(text)
+
     row(
         "Compare",
         partial(milliseconds, compare),
         lambda text: command("compare", text, "--from", "de", "--to", "en"),
-        window.fresh,
+        compared,
     )
     window.window.show_compare(False)
 
