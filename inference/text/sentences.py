@@ -33,6 +33,9 @@ _INITIAL = regex.compile(
 )
 _EDGE = rf"(?:[\s\ufeff\u200b]|{EMOJI}|(?<=[.!?。”\"⟧])⟦\d+⟧)*"  # the last: a footnote's mark
 _LEADING, _TRAILING = regex.compile(_EDGE), regex.compile(_EDGE, regex.REVERSE)
+_UNCUT = regex.compile(
+    r"\d(?:[.,:]?\d){0,28}[年月日万萬亿億]?|[A-Za-z]{2,30}"
+)  # amid unspaced text
 _CLAUSES = [  # where to part a sentence, best first
     regex.compile(pattern)
     for pattern in (
@@ -158,7 +161,7 @@ def clauses(sentence: str, longest: int) -> list[Span]:
     if len(sentence) <= longest:
         return [(0, len(sentence))] if sentence else []
     whole = bytearray(len(sentence) + 1)  # places inside a URL, say, where no cut may fall
-    for start, end in fixed_spans(sentence):
+    for start, end in *fixed_spans(sentence), *(m.span() for m in _UNCUT.finditer(sentence)):
         whole[start + 1 : end] = b"\1" * (end - start - 1)
     pieces, start = [], 0
     while len(sentence) - start > longest:

@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from crossglass.inference.languages import language
-from crossglass.inference.text.sentences import LONGEST, sentence_spans
+from crossglass.inference.text.sentences import LONGEST, clauses, sentence_spans
 
 WRAPPED = "Unser Nachbar hat am Wochenende alle seine alten Bücher an eine\nBibliothek im Nachbarort gegeben, weil er sie nicht mehr\nlesen wollte."
 
@@ -90,3 +90,11 @@ def test_no_word_is_lost_or_taken_twice(text, code):
         assert at <= start < end <= len(text)
         between, at = between + text[at:start], end
     assert not set(between + text[at:]) & set("Zwh我")
+
+
+@pytest.mark.parametrize("longest", range(8, 24))
+def test_unspaced_text_is_never_parted_within_a_number_or_a_latin_word(longest):
+    text = "他因发明LED而成为2014年诺贝尔奖得主并得到3.5万元奖金"
+    pieces = [text[start:end] for start, end in clauses(text, longest)]
+    assert "".join(pieces) == text
+    assert all(any(part in piece for piece in pieces) for part in ("LED", "2014年", "3.5万"))
