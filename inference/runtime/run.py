@@ -161,12 +161,10 @@ class Run:
         keys = np.full((len(rows) * width, self._cache.room), -1)
         mixes, paths = [], []
         for b, row in enumerate(rows):
-            early, late, row_paths = 0, unread, []
+            early, late, row_paths = iter(range(unread)), iter(range(unread, width)), []
             for slots, inputs, count, _ in row:
                 for n, token in enumerate(inputs, count - len(inputs)):
-                    place, early, late = (
-                        (early, early + 1, late) if n < 0 else (late, early, late + 1)
-                    )
+                    place = next(late if n >= 0 else early)
                     at = b * width + place
                     if isinstance(token, tuple):
                         mixes.append((at, token))

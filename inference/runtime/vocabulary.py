@@ -158,7 +158,7 @@ class MarianFiles(Vocabulary):
         self._pieces = {token: piece for piece, token in self._ids.items()}
         # From bytes, since SentencePiece cannot open a non-ASCII path on Windows.
         self._splitter = SentencePieceProcessor(model_proto=(folder / f"{side}.spm").read_bytes())
-        self.unknown = self._ids["<unk>"]
+        self.unknown: int = self._ids["<unk>"]
         self.controls = frozenset(
             token
             for piece, token in self._ids.items()
@@ -169,7 +169,7 @@ class MarianFiles(Vocabulary):
         code = text[: text.find("<<") + 2] if framed and text.startswith(">>") else ""
         code = code if code in self._ids else ""  # such as >>cmn_Hans<<, the target's name
         pieces = self._splitter.encode(text[len(code) :], out_type="offset_mapping")
-        ids = [self._ids.get(piece, self._ids["<unk>"]) for piece in pieces["pieces"]]
+        ids = [self._ids.get(piece, self.unknown) for piece in pieces["pieces"]]
         spans = [(start + len(code), end + len(code)) for start, end in pieces["offsets"]]
         if code:
             ids, spans = [self._ids[code], *ids], [(0, 0), *spans]

@@ -33,9 +33,8 @@ _INITIAL = regex.compile(
 )
 _EDGE = rf"(?:[\s\ufeff\u200b]|{EMOJI}|(?<=[.!?。”\"⟧])⟦\d+⟧)*"  # the last: a footnote's mark
 _LEADING, _TRAILING = regex.compile(_EDGE), regex.compile(_EDGE, regex.REVERSE)
-_UNCUT = regex.compile(
-    r"\d(?:[.,:]?\d){0,28}[年月日万萬亿億]?|[A-Za-z]{2,30}"
-)  # amid unspaced text
+# A number or a Latin word, which in unspaced text has nothing else to keep it whole.
+_UNCUT = regex.compile(r"\d(?:[.,:]?\d){0,28}[年月日万萬亿億]?|[A-Za-z]{2,30}")
 _CLAUSES = [  # where to part a sentence, best first
     regex.compile(pattern)
     for pattern in (
