@@ -2,6 +2,7 @@
 
 from bisect import bisect
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from itertools import accumulate, count, pairwise
 from math import ceil
@@ -76,6 +77,13 @@ class Job:
             parts = [[text] for text in pending]
         else:
             parts = list(_in_order(pending) if self._in_order else _by_length(pending, crew))
+        with ThreadPoolExecutor() as loader:
+            if first.bulk:  # meanwhile the first sentences are prepared
+                for graph in first.model.architecture.folders:
+                    loader.submit(first.model.session, graph, "bulk")
+            yield from self._work(parts, crew)
+
+    def _work(self, parts: list[list[str]], crew: int) -> Iterator[None]:
         self._ahead = {}
         for n, news in interleave(map(self._report, count(), parts), crew):
             texts = parts[n]
@@ -185,8 +193,8 @@ def _by_length(texts: list[str], crew: int) -> Iterator[list[str]]:
     size = ceil(len(texts) / ceil(len(texts) / (2 * crew * PART)))
     for start in range(0, len(texts), size):
         window = sorted(texts[start : start + size], key=len, reverse=True)
-        ends, shares = list(accumulate(map(len, window))), crew * (1 + (size > crew * PART))
-        cuts = [0, *(bisect(ends, ends[-1] * (n + 1) // shares) for n in range(shares))]
+        ends = list(accumulate(map(len, window)))
+        cuts = [0, *(bisect(ends, ends[-1] * (n + 1) // crew) for n in range(crew))]
         yield from filter(None, (window[a:b] for a, b in pairwise(cuts)))
 
 

@@ -22,7 +22,8 @@ from .text.sentences import clauses
 
 MOST_TOKENS = 200  # in one sentence; a longer one is parted
 MOST_STAND_INS = 8
-BATCH_TOKENS = 128  # in one step
+BATCH_TOKENS = 256  # in one step
+BULK_SHARE = 4  # the working memory of all a long text's batches, in sizes of the model
 
 # A sentence's translation, in pieces if it had to be parted. Each piece has its span in the
 # sentence, and a plain string where no model ran.
@@ -155,16 +156,16 @@ class Pipeline:
     def _batches(self, attempts: dict[int, Attempt], settings: Decoding) -> Iterator[list[int]]:
         """Sentences of like length go together, in batches of like size that fit the budget."""
         waiting = sorted(attempts, key=lambda n: len(attempts[n].task.source.read), reverse=True)
-        share = 4 / workers(self.model.threads) if self.bulk else 0.5
-        budget = int(self.model.architecture.weight_bytes * share)  # for keys and values
+        share = BULK_SHARE / workers(self.model.threads) if self.bulk else 0.5
+        budget = int(self.model.architecture.weight_bytes * share)
+        slots = self.model.slots("bulk" if self.bulk else "")
+        scores = 8 * self.model.architecture.tokens * settings.width  # logits, and their softmax
         while waiting:
             encoder, prompt = source = attempts[waiting[0]].task.source
             written = int((source.read.spans[:, 1] > 0).sum()) * settings.width
-            slots = len(prompt) + written + len(encoder or ())
-            most = min(
-                BATCH_TOKENS // settings.width,
-                budget // (slots * self.model.architecture.slot_bytes),
-            )
+            cached = len(prompt) + written + len(encoder or ())
+            needs = scores + cached * sum(slot.bytes(len(source.read)) for slot in slots)
+            most = min(BATCH_TOKENS // settings.width, budget // needs)
             size = 1 if self.alone else ceil(len(waiting) / ceil(len(waiting) / max(most, 1)))
             yield waiting[:size]
             del waiting[:size]

@@ -1,5 +1,6 @@
 """`crossglass translate`."""
 
+import gc
 import json
 import sys
 import time
@@ -28,6 +29,7 @@ from .common import (
 
 
 def run(args: Namespace) -> None:
+    gc.set_threshold(50_000)  # decoding makes many small objects, and no cycles
     decoding, library = decoding_for(args), Library()
     document = _document(args)
     pair = pair_for(args, document.text)

@@ -47,8 +47,10 @@ def evidence(rows: np.ndarray, source: np.ndarray, target: np.ndarray) -> np.nda
     `source` and `target` say which tokens are in which words. A head that is looking away from
     the source says the same of every word, and so has no vote.
     """
-    by_word = np.tensordot(target / target.sum(1, keepdims=True).clip(1e-9), rows @ source.T, 1)
-    return np.log(by_word / (by_word.sum(2, keepdims=True) + 0.05) + 0.02).transpose(0, 2, 1)
+    # Many small products. One large one would wake NumPy's threads, which then spin on our cores.
+    by_source = np.ascontiguousarray((rows @ source.T).transpose(2, 0, 1))
+    by_word = target / target.sum(1, keepdims=True).clip(1e-9) @ by_source
+    return np.log(by_word / (by_word.sum(0) + 0.05) + 0.02).transpose(1, 0, 2)
 
 
 @dataclass(frozen=True)

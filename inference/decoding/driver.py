@@ -12,6 +12,7 @@ from ..runtime.model import Input, Model, Source
 from ..runtime.run import NO_SLOTS, Feed, Options, Prediction, Run
 from ..runtime.vocabulary import Role
 from . import strategies
+from .guesses import guess
 from .settings import Decoding
 from .steps import Rules, Step
 
@@ -44,6 +45,8 @@ class Search:
             zlib.crc32(source.read.ids.tobytes()),
             task.no_repeat,
         )
+        self._source = source.read.ids[text].tolist()
+        self._guess: list[int] = []
         self.running: list[Step] = []  # best first
         self.finished: list[Step] = []  # best first; empty until the search is over
         self.tried: dict[tuple[int, ...], Step] = {}  # every hypothesis, if they are recorded
@@ -83,18 +86,39 @@ class Search:
         if not self.finished:
             self._send({step: predictions[-1]})
 
-    def feeds(self) -> list[Feed]:
+    def feeds(self, *, alone: bool) -> list[Feed]:
+        """A greedy search that has the step to itself also feeds a guess at its next tokens."""
         live = [step for step in self.running if not step.ended]
         if self._settings.cache:
-            return [Feed(step.prediction.slots, (step.input,)) for step in live if step.prediction]
+            if alone and self._settings.greedy:
+                written = live[0].tokens
+                self._guess = guess(self._source, written)[: self._rules.limit - len(written) - 1]
+            return [
+                Feed(step.prediction.slots, (step.input, *self._guess), 1 + len(self._guess))
+                for step in live
+                if step.prediction
+            ]
         prompt = self.task.source.prompt.ids.tolist()
         after = np.arange(len(prompt))  # the slots that the first feed is about to take
         chains = [Feed(after, [link.input for link in step.chain()]) for step in live]
         return [Feed(NO_SLOTS, prompt, 0), *chains]
 
-    def advance(self, predictions: Sequence[Prediction]) -> None:
+    def advance(self, predictions: Sequence[Prediction]) -> int:
+        """Gives how many of the last inputs were wrong guesses."""
         live = [step for step in self.running if not step.ended]
-        self._send(dict(zip(live, predictions, strict=True)))
+        if not self._guess:
+            self._send(dict(zip(live, predictions, strict=True)))
+            return 0
+        step, right = live[0], 0
+        for guessed, prediction in zip(self._guess, predictions, strict=False):
+            step = self._rules.best(step, prediction)
+            if step.ended or step.input != guessed:
+                break
+            right += 1
+        clocks = np.linspace(self.seconds, predictions[0].clock, right + 2)[1:]  # equal shares
+        for prediction, clock in zip(predictions, clocks.tolist(), strict=False):
+            self._send({self.running[0]: prediction._replace(clock=clock)})
+        return len(self._guess) - right
 
     def _send(self, predictions: Mapping[Step, Prediction] | None) -> None:
         try:
@@ -142,9 +166,9 @@ def decode(
             active = [active[row] for row in run.drop(done)]
         if not settings.cache:
             run.clear()
-        stepped = run.step([search.feeds() for search in active])
+        stepped = run.step([search.feeds(alone=len(active) == 1) for search in active])
         for search, predictions in zip(active, stepped, strict=True):
-            search.advance(predictions)
+            run.forget(search.advance(predictions))
 
 
 def finish(steps: Iterator[list[Search]]) -> list[Search]:

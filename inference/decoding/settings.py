@@ -74,6 +74,10 @@ class Decoding:
         return self.top_n or (10 if self.strategy == "sample" else 3)
 
     @property
+    def greedy(self) -> bool:
+        return self.strategy == "beam" and self.width == 1
+
+    @property
     def lesions(self) -> Lesions:
         return Lesions(self.mean_source, self.muted)
 

@@ -8,7 +8,7 @@ from ..runtime.run import Prediction
 from .settings import Decoding
 from .steps import Rules, Step, Strategy
 
-MARGIN = 5.0  # a beam this many nats behind the best is dropped, which narrows most steps
+MARGIN = 5.0  # a beam this many nats behind the best is dropped
 LOOKAHEAD = 4  # tokens
 DOUBT = 2.0  # paths fork at candidates within this many nats of the best
 COVERAGE = 0.5  # nats that a path earns for each source token it newly attends to
@@ -107,7 +107,7 @@ def _top(
 
 
 def start(step: Step, rules: Rules, settings: Decoding) -> Strategy:
-    if step.ended or (settings.strategy == "beam" and settings.width == 1):
+    if step.ended or settings.greedy:
         return greedy(step, rules, settings)
     named = {"beam": beam, "sample": sample, "paths": paths, "virtual": virtual}
     return named[settings.strategy](step, rules, settings)

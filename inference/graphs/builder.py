@@ -9,7 +9,6 @@ Every graph reads the same three inputs. With B sentences, W new tokens each and
 `keys` makes attention bidirectional, causal or tree-shaped, so the graphs need not know which.
 """
 
-import json
 from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -23,8 +22,7 @@ from onnx import TensorProto, helper, numpy_helper
 
 from ..checkpoints.weights import Checkpoint
 from ..errors import ModelError
-from ..runtime.stored import Stored
-from .storage import WeightFile, external, float_rows, moments, quantise
+from .storage import WeightFile, float_rows, moments, quantise
 
 POSITIONS = 1024  # the longest sequence that a graph can hold
 HIDDEN = np.float32(-1e9)  # added to a score, it leaves that key no attention
@@ -61,27 +59,26 @@ class Value:
 class Graph:
     """One ONNX graph in the making, over the tensors of `checkpoint`.
 
-    Variants are separate graphs over the same weights. "lesions" has inputs that mute heads and
-    blur the source, so the ordinary graph pays nothing for them. "bulk" is for long texts.
+    With `lesions` it has inputs that mute heads and blur the source. That is a separate graph
+    over the same weights, so that the ordinary one pays nothing for them.
     """
 
     checkpoint: Checkpoint
     prompted = False  # a prompt's attention is large and unread, so each layer drops it at once
+    coarse = False  # whether 8-bit blocks may be of twice the size, which is faster for beams
     weights: Value  # the latest attention, [B, heads, W, K]
 
-    def __init__(self, file: WeightFile, precision: str, variant: str = "") -> None:
-        self._file, self._precision = file, precision
-        self._lesions, self.bulk = variant == "lesions", variant == "bulk"
+    def __init__(self, file: WeightFile, precision: str, *, lesions: bool = False) -> None:
+        self._file, self._precision, self._lesions = file, precision, lesions
         self._nodes: list[Any] = []
         self._numbers = count()
         self._inputs: dict[str, Any] = {}
         self._outputs: dict[str, str] = {}  # each value's public name
         self._constants: dict[str, TensorProto] = {}
-        self._derived: dict[str, Stored] = {}  # matrices that a bulk graph makes as it loads
         self._maps: dict[str, list[Value]] = defaultdict(list)
         self.heads: dict[str, list[int]] = defaultdict(list)  # by kind, each layer's count
         self.parameters: Counter[str] = Counter()  # by the block they belong to
-        self.block, self.slot_bytes = "", 0
+        self.block = ""
 
     def op(self, kind: str, *inputs: Any, **attributes: Any) -> Value:
         return self.ops(kind, 1, *inputs, **attributes)[0]
@@ -182,6 +179,8 @@ class Graph:
         if name not in self._file.tensors:
             matrices = load()
             self._file.shapes[name] = [matrix.shape for matrix in matrices]
+            if self.coarse and bits == 8 and not spiky and matrices[0].shape[1] % (2 * block) == 0:
+                block *= 2
             if self._precision == "float32":
                 self._file.add(name, np.concatenate(list(float_rows(matrices))).T)
             else:
@@ -193,25 +192,13 @@ class Graph:
         self.parameters[self.block] += sum(widths) * depth
         if self._precision == "float32":
             return x @ self._stored(name), widths
-        if self.bulk and not spiky:
-            return self._by_rows(x, name, sum(widths), depth), widths
+        block = self._file.tensors[name].dims[2] * 8 // bits
         layout = {"K": depth, "N": sum(widths), "bits": bits, "block_size": block}
-        codes_and_scales = self._stored(name), self._stored(f"{name}/scales")
-        return self.op("MatMulNBits", x, *codes_and_scales, accuracy_level=4, **layout), widths
+        return self._multiply(x, name, layout, spiky=spiky), widths
 
-    def _by_rows(self, x: Value, name: str, rows: int, depth: int) -> Value:
-        """The product with one scale for each token, and one for each of the matrix's rows."""
-        self._derived[name] = self._file.locate(name)
-        for part, kind, shape in ("whole", np.int8, [depth, rows]), ("scale", np.float32, [rows]):
-            self._constants[f"{name}/{part}"] = external(f"{name}/{part}", kind, shape, 0)
-        if terms := self._undo("Relu", x):  # rounding to unsigned bytes does its work
-            x, sizes, zero, most = terms[0], terms[0], np.uint8(0), 255
-        else:
-            sizes, zero, most = self.op("Abs", x), np.uint8(128), 127
-        step = self.op("Max", self.op("ReduceMax", sizes, [-1]) * (1 / most), 1e-30)
-        levels = self.op("QuantizeLinear", x * self.op("Reciprocal", step), 1.0, zero)
-        whole, scale = Value(self, f"{name}/whole"), Value(self, f"{name}/scale")
-        return self.op("MatMulIntegerToFloat", levels, whole, step, scale, zero)
+    def _multiply(self, x: Value, name: str, layout: dict[str, int], *, spiky: bool) -> Value:
+        codes_and_scales = self._stored(name), self._stored(f"{name}/scales")
+        return self.op("MatMulNBits", x, *codes_and_scales, accuracy_level=4, **layout)
 
     def linears(self, x: Value, *names: str, **kind: bool) -> list[Value]:
         """Several layers that read the same `x`, computed as one product."""
@@ -252,11 +239,10 @@ class Graph:
                 return self.op("QuickGelu", x, alpha=1.0)
         raise ModelError("The activation {name} is not supported.", name=name)
 
-    def cached(self, x: Value, shape: Sequence[int | None]) -> Value:
+    def cached(self, x: Value, shape: Sequence[int | None], dtype: Any = np.float32) -> Value:
         """Write `x` into a tensor [B, ..., K, size] that lives from step to step."""
         number = sum(name.startswith("past.") for name in self._inputs)
-        past = self.input(f"past.{number}", [None, *shape])
-        self.slot_bytes += 4 * (shape[-1] or 0)
+        past = self.input(f"past.{number}", [None, *shape], dtype)
         present = self.op("TensorScatter", past, x, self.input("slot", [None], np.int64))
         self.output(f"present.{number}", present)
         return present
@@ -307,9 +293,12 @@ class Graph:
 
     def predict(self, logits: Value) -> None:
         logprobs = self.op("LogSoftmax", logits, axis=-1)
-        best, ids = self.ops("TopK", 2, logprobs, self.input("top", [1], np.int64))
+        best, ids = self._likeliest(logprobs, self.input("top", [1], np.int64))
         for name, value in ("logprobs", logprobs), ("top_logprobs", best), ("top_ids", ids):
             self.output(name, value)
+
+    def _likeliest(self, logprobs: Value, top: Value) -> list[Value]:
+        return self.ops("TopK", 2, logprobs, top)
 
     def save(self, path: Path) -> None:
         for kind, maps in self._maps.items():  # [B, layers * heads, queries, keys]
@@ -329,5 +318,3 @@ class Graph:
         opsets = [helper.make_opsetid("", 24), helper.make_opsetid("com.microsoft", 1)]
         model = helper.make_model(graph, opset_imports=opsets, ir_version=11)
         path.write_bytes(model.SerializeToString())
-        if self.bulk:
-            path.with_suffix(".json").write_text(json.dumps(self._derived))

@@ -16,6 +16,7 @@ from ..runtime.stored import PROBE, Stored
 from ..runtime.vocabulary import load_vocabulary
 from .bert import BERT
 from .builder import Graph
+from .bulk import BulkGraph
 from .family import Family
 from .gpt import GPT
 from .marian import Marian
@@ -66,7 +67,12 @@ def compile_model(
     variants = ["lesions", *["bulk"] * (family.bulk and precision == "int8"), ""]
     for name in family.graphs:
         for variant in variants:
-            graph = Graph(file, precision, variant)
+            graph = (
+                BulkGraph(file)
+                if variant == "bulk"
+                else Graph(file, precision, lesions=bool(variant))
+            )
+            graph.coarse = family.bulk
             getattr(family, name)(graph)
             graph.save(out / graph_file(name, variant))
         heads |= {kind: (len(counts), counts[0]) for kind, counts in graph.heads.items()}
@@ -101,13 +107,13 @@ def compile_model(
         parameters=dict(parameters),
         precision=precision,
         weight_bytes=sum(p.stat().st_size for p in [out / "weights.bin", *out.glob("*/*.npy")]),
-        slot_bytes=graph.slot_bytes,
         positions=min(family.part(name).positions for name in family.graphs),
         start=writer.start,
         end=ends[0] if ends else 0,
         ends=sorted(set(ends)),
         folders=folders,
         embeddings=embeddings,
+        tokens=writer.config["vocab_size"],
         tied=tied,
     )
     (out / "architecture.json").write_text(json.dumps(asdict(architecture)))

@@ -19,7 +19,9 @@ class Family:
     style: ClassVar[str]
     graphs: ClassVar[tuple[str, ...]]  # of "encoder" and "decoder"
     norm: ClassVar[str] = "before"  # whether a block normalises "before" its work or "after"
-    bulk: ClassVar[bool] = False  # whether it bears the coarser rounding that speeds long texts
+    bulk: ClassVar[bool] = (
+        False  # whether it bears coarser rounding: larger blocks, and bulk graphs
+    )
     width: int
     start: int | None = None  # the decoder's first input, if a prompt is not
     positions = POSITIONS

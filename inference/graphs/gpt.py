@@ -26,6 +26,7 @@ class GPT(Family):
         self.heads = self.config["num_attention_heads"]
         self.shared_heads = self.config.get("num_key_value_heads") or self.heads
         self.size = self.config.get("head_dim") or self.width // self.heads
+        self._norm_after = "model.layers.0.self_attn.query_layernorm.weight" in checkpoint
 
     def embedding(self, graph: str) -> str:
         return "model.embed_tokens.weight"
@@ -55,8 +56,9 @@ class GPT(Family):
         q, k, v = g.linears(h, *(f"{own}.{part}_proj" for part in "qkv"))
         q = self._place(g, q, self.heads, f"{own}.q_norm", f"{own}.query_layernorm")
         k = self._place(g, k, self.shared_heads, f"{own}.k_norm", f"{own}.key_layernorm")
+        sizes = self.heads, self.size
         mixed = self_attention(
-            g, "decoder", (q, k, v), mask, self.heads, self.size, shared=self.shared_heads
+            g, "decoder", (q, k, v), mask, *sizes, shared=self.shared_heads, scaled=self._norm_after
         )
         return g.linear(mixed, f"{own}.o_proj")
 
@@ -72,8 +74,9 @@ class GPT(Family):
 
     def _place(self, g: Graph, x: Value, heads: int, norm_before: str, norm_after: str) -> Value:
         """A GPT knows order by rotating each query and key through an angle set by its position."""
-        cos = g.table("cos", lambda: np.cos(self._angles()))
-        sin = g.table("sin", lambda: np.sin(self._angles()))
+        gain = 1.0 if self._norm_after else self.size**-0.25  # both together scale the scores
+        cos = g.table("cos", lambda: gain * np.cos(self._angles()))
+        sin = g.table("sin", lambda: gain * np.sin(self._angles()))
         x = self._head_norm(g, x, norm_before)
         x = g.op("RotaryEmbedding", x, cos, sin, g.position(), num_heads=heads)
         return self._head_norm(g, x, norm_after)

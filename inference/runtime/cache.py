@@ -2,19 +2,34 @@
 
 from collections.abc import Sequence
 from math import prod
+from typing import NamedTuple
 
 import numpy as np
 
 AHEAD = 8  # steps that it makes room for at a time: attention also reads the empty slots
+SPARE = 48  # steps that it sets memory aside for. A page costs nothing until it is touched.
+
+
+class Slot(NamedTuple):
+    """One token's share of a tensor in the cache. No `size` means the source's length."""
+
+    outer: tuple[int, ...]
+    size: int | None
+    dtype: np.dtype
+
+    def bytes(self, source: int) -> int:
+        return prod(self.outer) * (self.size or source) * self.dtype.itemsize
 
 
 class Cache:
     """Tensors [sentences, ..., room, size], of which the first `used` slots are filled."""
 
-    def __init__(self, sentences: int, slots: Sequence[Sequence[int]]) -> None:
-        """`slots` has the shape of one token's share of each tensor."""
-        self.tensors = [np.zeros((sentences, *s[:-1], 0, s[-1]), np.float32) for s in slots]
-        self.slot_bytes = sum(4 * prod(shape) for shape in slots)
+    def __init__(self, sentences: int, slots: Sequence[Slot], source: int) -> None:
+        self.tensors = [
+            np.empty((sentences, *s.outer, 0, s.size or source), s.dtype) for s in slots
+        ]
+        self._memory = [np.empty(0, np.uint8)]
+        self.slot_bytes = sum(slot.bytes(source) for slot in slots)
         self.used = 0
 
     @property
@@ -22,20 +37,23 @@ class Cache:
         return self.tensors[0].shape[-2]
 
     def reserve(self, slots: int, each_step: int) -> bool:
-        """Make room for that many more. True if the tensors are new."""
+        """Make room for that many more. True if the tensors are new.
+
+        They stay in the same memory while they can, and then one sentence's slots do not move.
+        """
         if self.used + slots <= self.room:
             return False
         room = self.used + slots + AHEAD * each_step
-        for n, old in enumerate(self.tensors):
-            new = self.tensors[n] = np.empty((*old.shape[:-2], room, old.shape[-1]), np.float32)
-            new[..., : self.used, :] = old[..., : self.used, :]
+        across = [prod(t.shape[:-2]) * t.shape[-1] * t.itemsize for t in self.tensors]
+        if outgrown := across[0] * room > len(
+            self._memory[0]
+        ):  # in one piece, which the allocator reuses
+            ends = np.cumsum(across) * (room + SPARE * each_step)
+            self._memory = np.split(np.empty(ends[-1], np.uint8), ends[:-1])
+        for n, (old, memory) in enumerate(zip(self.tensors, self._memory, strict=True)):
+            shape = *old.shape[:-2], room, old.shape[-1]
+            new = self.tensors[n] = np.ndarray(shape, old.dtype, memory)
+            if outgrown or prod(shape[:-2]) > 1:
+                new[..., : self.used, :] = old[..., : self.used, :]
             new[..., self.used :, :] = 0
         return True
-
-
-def keep_rows(tensor: np.ndarray, rows: Sequence[int]) -> np.ndarray:
-    """`tensor[rows]`, made in place. Rows that stay where they are cost nothing."""
-    for new, old in enumerate(rows):
-        if new != old:
-            tensor[new] = tensor[old]
-    return tensor[: len(rows)]

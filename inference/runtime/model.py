@@ -9,7 +9,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from .session import Session, default_threads, open_session
+from .cache import Slot
+from .session import DTYPES, Session, default_threads, open_session
 from .stored import WEIGHTS, Stored, TiedTable
 from .vocabulary import Role, Tokens, load_vocabulary
 
@@ -28,13 +29,13 @@ class Architecture:
     parameters: dict[str, int]  # by block, such as "decoder.feed_forward"
     precision: str
     weight_bytes: int
-    slot_bytes: int  # what one token adds to the KV cache
     positions: int
     start: int | None
     end: int  # the usual one
     ends: list[int]
     folders: dict[str, str]  # by graph: where its vocabulary is
     embeddings: dict[str, str]  # by graph: the file of its embedding table
+    tokens: int  # that a step scores
     tied: dict[str, Any]  # by graph: where the output table is `Stored`, if it serves as that
 
     @classmethod
@@ -87,7 +88,7 @@ class Model:
         self.threads = threads or default_threads()
         self._opening = {graph: Lock() for graph in architecture.folders}
         self._sessions: dict[str, Session] = {}
-        self._shapes: dict[str, list[list[int | None]]] = {}
+        self._slots: dict[str, list[Slot]] = {}
         self._tables = {
             graph: TiedTable(folder / name, folder / WEIGHTS, Stored(*architecture.tied[graph]))
             if graph in architecture.tied
@@ -104,7 +105,7 @@ class Model:
 
     def open(self, variant: str = "") -> None:
         """Load the graphs now, and not within the first sentence's time."""
-        for graph in self.architecture.folders:
+        for graph in sorted(self.architecture.folders):  # the decoder needs most room to load
             self.session(graph, variant)
 
     def session(self, graph: str, variant: str = "") -> Session:
@@ -119,12 +120,15 @@ class Model:
     def has_bulk(self) -> bool:
         return (self.folder / graph_file("decoder", "bulk")).exists()
 
-    def cache_shapes(self, variant: str) -> list[list[int | None]]:
-        """Of each tensor in the KV cache, [B, ..., K, size]. No size means the source's length."""
-        if variant not in self._shapes:
-            inputs = self.session("decoder", variant).get_inputs()
-            self._shapes[variant] = [i.shape for i in inputs if i.name.startswith("past.")]
-        return self._shapes[variant]
+    def slots(self, variant: str) -> list[Slot]:
+        """What a token adds to each tensor of the KV cache."""
+        if variant not in self._slots:
+            self._slots[variant] = [
+                Slot(tuple(past.shape[1:-2]), past.shape[-1], DTYPES[past.type])
+                for past in self.session("decoder", variant).get_inputs()
+                if past.name.startswith("past.")
+            ]
+        return self._slots[variant]
 
     def source(self, prompts: Prompts, text: str) -> Source:
         encoder = self.source_vocabulary.prompt(prompts.encoder, text) if prompts.encoder else None

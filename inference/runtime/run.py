@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .cache import Cache, keep_rows
+from .cache import Cache
 from .copying import copyable
 from .encode import Lesions, encode
 from .model import Input, Model, Source, padded
@@ -48,7 +48,12 @@ class Prediction(NamedTuple):
     @property
     def decoder(self) -> np.ndarray | None:
         """[layers * heads, keys]: attention on this hypothesis's own past."""
-        return None if self.on_cache is None else self.on_cache.take(self.slots, 1)
+        if self.on_cache is None:
+            return None
+        unbroken = self.slots[-1] == len(self.slots) - 1
+        return (
+            self.on_cache[:, : len(self.slots)] if unbroken else self.on_cache.take(self.slots, 1)
+        )
 
 
 @dataclass(frozen=True)
@@ -90,15 +95,18 @@ class Run:
         shown = ("decoder", "cross") if options.attention else [model.architecture.aligning]
         self._wanted += [f"attention.{k}" for k in shown if k in model.architecture.heads]
         self._call = Call(model.session("decoder", variant), self._wanted)
-        longest = max(map(len, read), default=0)
-        self._shapes = model.cache_shapes(variant)
-        slots = [[n or longest for n in [*shape[1:-2], shape[-1]]] for shape in self._shapes]
-        self._cache, self._moved = Cache(len(sources), slots), True
+        self._slots = model.slots(variant)
+        self._cache = Cache(len(sources), self._slots, max(map(len, read), default=0))
+        self._moved = True
         self.encode_seconds = self.clock = perf_counter() - began
 
     def clear(self) -> None:
         """Empty the KV cache."""
         self._cache.used = 0
+
+    def forget(self, count: int) -> None:
+        """Free the last few slots."""
+        self._cache.used -= count
 
     def drop(self, rows: Collection[int]) -> list[int]:
         """Take sentences out of the batch. The last ones move up; gives each row's old place."""
@@ -106,8 +114,12 @@ class Run:
         movers = (row for row in range(size, len(self.sources)) if row not in rows)
         kept = [next(movers) if row in rows else row for row in range(size)]
         self.sources = [self.sources[row] for row in kept]
-        self._cache.tensors = [keep_rows(tensor, kept) for tensor in self._cache.tensors]
-        self._rows = {name: keep_rows(value, kept) for name, value in self._rows.items()}
+        moves = [(new, old) for new, old in enumerate(kept) if new != old]
+        for tensor in *self._cache.tensors, *self._rows.values():
+            for new, old in moves:
+                tensor[new] = tensor[old]
+        self._cache.tensors = [tensor[:size] for tensor in self._cache.tensors]
+        self._rows = {name: value[:size] for name, value in self._rows.items()}
         self._padding = None if self._padding is None else self._padding[kept]
         self._moved = True
         return kept
@@ -127,11 +139,11 @@ class Run:
         if known != ids:
             alone = Run(model, self.sources[:1], Options())
             alone.step([[Feed(NO_SLOTS, ids)]])
-            tensors = [tensor[..., : len(ids), :] for tensor in alone._cache.tensors]
+            tensors = [tensor[..., : len(ids), :].copy() for tensor in alone._cache.tensors]
             model.prefix = ids, tensors
         self._cache.reserve(max(len(source.prompt) for source in self.sources), 1)
-        for own, tensor, shape in zip(self._cache.tensors, tensors, self._shapes, strict=True):
-            if shape[-1]:  # a bridge's coverage is never read this early, so it may be blank
+        for own, tensor, slot in zip(self._cache.tensors, tensors, self._slots, strict=True):
+            if slot.size:  # a bridge's coverage is never read this early, so it may be blank
                 own[..., : len(ids), :] = tensor
         self._cache.used = len(ids)
         return len(ids)
@@ -194,7 +206,7 @@ class Run:
         all_ids, all_logprobs = out["top_ids"].tolist(), out["top_logprobs"].tolist()
         own, cross = out.get("attention.decoder"), out.get("attention.cross")
         watching = (out["attention.decoder"] if cross is None else cross).take(self._watch, 1)
-        cache_bytes = self._cache.used * self._cache.slot_bytes
+        used, slot_bytes = self._cache.used, self._cache.slot_bytes
         predictions: list[list[Prediction]] = [[] for _ in rows]
         for b, row in enumerate(rows):
             expected = [token for feed in row for token in feed.expected]
@@ -215,7 +227,7 @@ class Run:
                         own[b, :, n] if whole and own is not None else None,
                         cross[b, :, n, :seen] if whole and cross is not None else None,
                         self.clock,
-                        cache_bytes,
+                        (used if len(row) > 1 else int(slots[-1]) + 1) * slot_bytes,
                         None if alone is None else (int(alone.argmax()), alone[ids].tolist()),
                     )
                 )

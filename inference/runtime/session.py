@@ -17,6 +17,11 @@ import onnxruntime
 onnxruntime.disable_telemetry_events()
 
 Session: TypeAlias = onnxruntime.InferenceSession
+DTYPES: dict[str, np.dtype] = {
+    "tensor(float)": np.dtype(np.float32),
+    "tensor(int8)": np.dtype(np.int8),
+    "tensor(uint8)": np.dtype(np.uint8),
+}
 
 
 def default_threads() -> int:
@@ -42,7 +47,8 @@ def open_session(path: Path, threads: int, *, bulk: bool = False) -> Session:
     options.add_session_config_entry("session.intra_op.spin_duration_us", "600")
     if path.name.startswith("encoder"):  # its idle threads would spin on the decoder's cores
         options.add_session_config_entry("session.force_spinning_stop", "1")
-    if bulk:
+    if bulk:  # the optimiser moves a Transpose past QuantizeLinear, and forgets its scales
+        options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL
         weights = bulk_weights(path, 63 if saturates(path.with_name(PROBE)) else 127)
         values = list(map(onnxruntime.OrtValue.ortvalue_from_numpy, weights.values()))
         options.add_external_initializers(list(weights), values)

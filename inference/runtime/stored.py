@@ -1,13 +1,18 @@
 """Matrices that are stored once, for the ordinary graphs, and read back for another use."""
 
 import json
+from functools import lru_cache
 from pathlib import Path
+from threading import Lock
 from typing import NamedTuple
+from weakref import finalize
 
 import numpy as np
 
 WEIGHTS = "weights.bin"
 PROBE = "probe.onnx"  # multiplies bytes by a matrix of 127s
+LEVEL = "level"  # 1 / the largest signed byte that a bulk graph may multiply
+_REMEMBERED = 8192  # embeddings
 _ROWS = 128  # at a time, to stay in the processor's cache
 
 
@@ -21,17 +26,30 @@ class Stored(NamedTuple):
 
 
 class TiedTable:
-    """Embeddings that are also the output table, which is stored less its `mean` and `spread`."""
+    """Embeddings that are also the output table, which is stored less its `mean` and `spread`.
+
+    Rows are read as they are needed. Mapping the file would soon bring all of it into memory.
+    """
 
     def __init__(self, moments: Path, weights: Path, stored: Stored) -> None:
-        (rows, blocks, block), self._depth, codes, scales = stored
-        self._mean, self._spread = np.load(moments)
-        self._codes = np.asarray(np.memmap(weights, np.uint8, "r", codes, (rows, blocks, block)))
-        self._scales = np.asarray(np.memmap(weights, np.float32, "r", scales, (rows, blocks, 1)))
+        (rows, blocks, block), depth, codes_at, scales_at = stored
+        mean, spread = np.load(moments)
+        scales = np.fromfile(weights, np.float32, rows * blocks, offset=scales_at)
+        file, lock = weights.open("rb", buffering=0), Lock()
+        finalize(self, file.close)
+
+        @lru_cache(_REMEMBERED)
+        def row(token: int) -> np.ndarray:
+            with lock:
+                file.seek(codes_at + token * blocks * block)
+                codes = np.frombuffer(file.read(blocks * block), np.uint8).reshape(blocks, block)
+            evened = (codes - np.float32(128)) * scales.reshape(rows, blocks, 1)[token]
+            return evened.ravel()[:depth] * spread + mean
+
+        self._row = row
 
     def __getitem__(self, ids: np.ndarray) -> np.ndarray:
-        evened = (self._codes[ids] - np.float32(128)) * self._scales[ids]
-        return evened.reshape(*ids.shape, -1)[..., : self._depth] * self._spread + self._mean
+        return np.array(list(map(self._row, ids.ravel().tolist()))).reshape(*ids.shape, -1)
 
 
 def bulk_weights(graph: Path, largest: int) -> dict[str, np.ndarray]:
@@ -40,7 +58,7 @@ def bulk_weights(graph: Path, largest: int) -> dict[str, np.ndarray]:
     A product with one scale for each whole row does twice the arithmetic in a second of one with
     a scale for each block, but is slower for a single sentence. No entry exceeds `largest`.
     """
-    made: dict[str, np.ndarray] = {}
+    made: dict[str, np.ndarray] = {LEVEL: np.array(1 / largest, np.float32)}
     with graph.with_name(WEIGHTS).open("rb") as file:
         for name, facts in json.loads(graph.with_suffix(".json").read_bytes()).items():
             (rows, blocks, block), depth, codes_at, scales_at = Stored(*facts)

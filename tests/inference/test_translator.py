@@ -210,7 +210,7 @@ def test_leaving_a_long_job_stops_its_workers(library, t5):
         Job("\n".join(LONG), EN_DE, lines=True)
     )
     for _ in job:
-        assert threading.active_count() == threads + 2
+        assert threading.active_count() >= threads + 2
         break
     assert threading.active_count() == threads
     assert job.finish().text.count("Bücher") == len(LONG)

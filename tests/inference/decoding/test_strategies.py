@@ -5,7 +5,9 @@ import pytest
 import tiny
 
 from crossglass.inference import Decoding
+from crossglass.inference.decoding import driver
 from crossglass.inference.decoding.driver import Task, decode, finish
+from crossglass.inference.decoding.guesses import guess
 from crossglass.inference.errors import InputError
 from crossglass.inference.runtime.model import Prompts
 
@@ -50,6 +52,47 @@ def test_a_batch_changes_nothing(model, settings):
     texts = "a dog", "the lazy fox jumps", "so"
     together = [each.best.tokens for each in search(model, settings, *texts)]
     assert together == [best(model, settings, text).tokens for text in texts]
+
+
+@pytest.mark.parametrize("right", [0, 2, 5])
+def test_guesses_change_nothing_but_the_number_of_steps(model, monkeypatch, right):
+    asked = []
+
+    def oracle(source, written):
+        asked.append(written)
+        return [*plain.tokens[len(written) :][:right], 9, 9][:5]
+
+    monkeypatch.setattr(driver, "guess", lambda source, written: [])
+    plain = best(model, Decoding(beam=1))
+    monkeypatch.setattr(driver, "guess", oracle)
+    guessed = best(model, Decoding(beam=1))
+    assert guessed.tokens == plain.tokens
+    assert len(asked) <= len(plain.tokens) // (right + 1) + 1
+    clocks = [step.prediction.clock for step in guessed.chain()]
+    assert clocks == sorted(set(clocks))
+    for a, b in zip(plain.chain(), guessed.chain(), strict=True):
+        assert a.logprob == pytest.approx(b.logprob, abs=1e-3)
+        assert a.prediction.cache_bytes == b.prediction.cache_bytes
+        np.testing.assert_allclose(a.prediction.decoder, b.prediction.decoder, atol=1e-4)
+        np.testing.assert_allclose(a.prediction.watched, b.prediction.watched, atol=1e-4)
+
+
+@pytest.mark.parametrize(
+    ("source", "written", "expected"),
+    [
+        ("abcdef", "xb", "c"),
+        ("abcdef", "xabc", "de"),
+        ("abcdef", "xbcde", "f"),
+        ("abcdef", "xf", ""),
+        ("abac", "xa", ""),
+        ("ab", "xyx", ""),
+        ("ab", "xyzxyz", "xy"),
+        ("ab", "xyzw" * 9, "xyzw"),
+        ("", "x", ""),
+    ],
+)
+def test_a_guess_goes_on_from_the_source_or_from_a_loop(source, written, expected):
+    assert bytes(guess(source.encode(), written.encode())).decode() == expected
 
 
 @pytest.mark.parametrize("settings", ALL)

@@ -120,6 +120,32 @@ def test_bulk_graphs_agree_with_transformers(tiny_model, name):
     assert np.abs(cross - VALUES[f"{name}/cross"].reshape(cross.shape)).mean() < 0.005
 
 
+@pytest.mark.parametrize("name", ["t5", "marian"])
+def test_a_bulk_batch_of_beams_is_as_each_would_be_alone(tiny_model, name):
+    model = tiny_model(name, "int8")
+    sources = [Source(tokens(model, tiny.SOURCE[n:]), tokens(model, [0])) for n in (0, 3)]
+
+    def last_step(sources):
+        run = Run(model, sources, Options(bulk=True))
+        tips = [row * 2 for row in run.step([[Feed(NO_SLOTS, [0])]] * len(sources))]
+        for token in range(5, 30):  # enough to outgrow the cache's room several times
+            tips = run.step([[Feed(a.slots, [token]), Feed(b.slots, [7])] for a, b in tips])
+        return run.outputs["logprobs"]
+
+    alone = np.concatenate([last_step([source]) for source in sources])
+    np.testing.assert_allclose(last_step(sources), alone, atol=0.05)
+
+
+def test_a_bulk_step_finds_exactly_the_likeliest_tokens(library):
+    model = library.load("t5-small")
+    source = model.source(Prompts("translate English to German: {text}"), "It is late.")
+    run = Run(model, [source], Options(top=102, bulk=True))
+    (predictions,) = run.step([[Feed(NO_SLOTS, [0, 1122, 229], 3)]])
+    for prediction, logprobs in zip(predictions, run.outputs["logprobs"][0], strict=True):
+        assert prediction.logprobs == sorted(logprobs.tolist(), reverse=True)[:102]
+        assert prediction.logprobs == logprobs[prediction.ids].tolist()
+
+
 def test_where_bytes_saturate_no_two_products_can_overflow(tiny_model):
     graph = tiny_model("t5", "int8").folder / "decoder-bulk.onnx"
     full, small = (bulk_weights(graph, largest) for largest in (127, 63))
