@@ -142,8 +142,9 @@ def decode(
     settings.check(model.architecture)
     searches = [Search(model, task, settings, record=attention) for task in tasks]
     top = max(10, settings.width + 2)
+    prune = settings.strategy == "beam" and not settings.greedy
     options = Options(
-        top, watch, attention, settings.cache, settings.bridge, settings.lesions, bulk
+        top, watch, attention, settings.cache, settings.bridge, settings.lesions, bulk, prune
     )
     run = Run(model, [task.source for task in tasks], options)
     cached = run.restore_prefix()

@@ -6,8 +6,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-AHEAD = 8  # steps that it makes room for at a time: attention also reads the empty slots
-SPARE = 48  # steps that it sets memory aside for. A page costs nothing until it is touched.
+AHEAD = 8  # empty slots that it makes room for, and STEPS steps' more: attention reads them too
+STEPS = 4
+SPARE = 32  # slots that it sets memory aside for. A page costs nothing until it is touched.
 
 
 class Slot(NamedTuple):
@@ -36,19 +37,27 @@ class Cache:
     def room(self) -> int:
         return self.tensors[0].shape[-2]
 
-    def reserve(self, slots: int, each_step: int) -> bool:
-        """Make room for that many more. True if the tensors are new.
+    def keep(self, wanted: np.ndarray) -> np.ndarray:
+        """Close up the slots that are not `wanted`, [sentences, used]. Gives each one's new place."""
+        places = wanted.cumsum(1) - 1
+        rows, old = np.nonzero(wanted & (places != np.arange(self.used)))
+        new = places[rows, old]
+        for tensor in self.tensors:
+            tensor[rows, ..., new, :] = tensor[rows, ..., old, :]
+        self.used = int(places.max()) + 1
+        return places
+
+    def reserve(self, slots: int, each_step: int) -> None:
+        """Make the tensors anew, with room for that many more and for some steps after.
 
         They stay in the same memory while they can, and then one sentence's slots do not move.
         """
-        if self.used + slots <= self.room:
-            return False
-        room = self.used + slots + AHEAD * each_step
+        room = self.used + slots + AHEAD + STEPS * each_step
         across = [prod(t.shape[:-2]) * t.shape[-1] * t.itemsize for t in self.tensors]
         if outgrown := across[0] * room > len(
             self._memory[0]
         ):  # in one piece, which the allocator reuses
-            ends = np.cumsum(across) * (room + SPARE * each_step)
+            ends = np.cumsum(across) * (room + SPARE)
             self._memory = np.split(np.empty(ends[-1], np.uint8), ends[:-1])
         for n, (old, memory) in enumerate(zip(self.tensors, self._memory, strict=True)):
             shape = *old.shape[:-2], room, old.shape[-1]
@@ -56,4 +65,3 @@ class Cache:
             if outgrown or prod(shape[:-2]) > 1:
                 new[..., : self.used, :] = old[..., : self.used, :]
             new[..., self.used :, :] = 0
-        return True

@@ -1,6 +1,6 @@
 """The one protocol: start from a batch of sources, then step by any tokens after any others.
 
-A sentence's KV cache only grows. Each token takes a slot in it, and a hypothesis is the list of
+Each token takes a slot in its sentence's KV cache, and a hypothesis is the list of
 slots that it may see. So beams share their common past, and reordering or backing up copies
 nothing: a strategy just feeds a token after other slots.
 """
@@ -42,7 +42,7 @@ class Prediction(NamedTuple):
     on_cache: np.ndarray | None  # [layers * heads, every slot]
     cross: np.ndarray | None  # [layers * heads, source tokens]
     clock: float  # seconds that the run has taken so far
-    cache_bytes: int
+    cache_bytes: int  # of `slots`
     unbridged: tuple[int, list[float]] | None  # a hybrid's GPT alone: its choice, its `logprobs`
 
     @property
@@ -65,6 +65,7 @@ class Options:
     bridge: float = 1.0
     lesions: Lesions = Lesions()  # noqa: RUF009  (it is frozen)
     bulk: bool = False  # whether to use the graphs for long texts
+    prune: bool = False  # set it if a feed only ever follows a prediction of the step before
 
 
 class Run:
@@ -155,6 +156,7 @@ class Run:
         if self._moved:
             self._call.hold(self._rows | self._fixed, self._cache.tensors)
             self._moved = False
+        self.outputs: dict[str, np.ndarray] = {}  # so that the next can have their memory
         self.outputs = self._call(feed)
         self._cache.used += feed["x"].shape[1]
         self.clock += perf_counter() - began
@@ -164,11 +166,14 @@ class Run:
         self, rows: Sequence[Sequence[Feed]]
     ) -> tuple[dict[str, np.ndarray], list[list[np.ndarray]]]:
         """Give each input a slot: first those that only fill the cache, then those to be read."""
-        old = self._cache.used
         reads = max([sum([feed.reads for feed in row]) for row in rows])
         unread = max([sum([len(feed.inputs) - feed.reads for feed in row]) for row in rows])
         width = unread + reads
-        self._moved |= self._cache.reserve(width, max(map(len, rows)))
+        if self._cache.used + width > self._cache.room:
+            rows = self._pruned(rows) if self._options.prune else rows
+            self._cache.reserve(width, max(map(len, rows)))
+            self._moved = True
+        old = self._cache.used
         ids, position = [0] * (len(rows) * width), [0] * (len(rows) * width)
         keys = np.full((len(rows) * width, self._cache.room), -1)
         mixes, paths = [], []
@@ -199,6 +204,18 @@ class Run:
             feed["ids"] = numbers[0]
         return feed, paths
 
+    def _pruned(self, rows: Sequence[Sequence[Feed]]) -> Sequence[Sequence[Feed]]:
+        """The same feeds, after the cache has let go of every slot that none of them sees."""
+        if not self._cache.used:
+            return rows
+        seen = np.zeros((len(rows), self._cache.used), bool)
+        for own, row in zip(seen, rows, strict=True):
+            own[np.concatenate([feed.after for feed in row])] = True
+        return [
+            [Feed(places[after], *rest) for after, *rest in row]
+            for places, row in zip(self._cache.keep(seen), rows, strict=True)
+        ]
+
     def _predictions(
         self, rows: Sequence[Sequence[Feed]], paths: list[list[np.ndarray]]
     ) -> list[list[Prediction]]:
@@ -206,7 +223,6 @@ class Run:
         all_ids, all_logprobs = out["top_ids"].tolist(), out["top_logprobs"].tolist()
         own, cross = out.get("attention.decoder"), out.get("attention.cross")
         watching = (out["attention.decoder"] if cross is None else cross).take(self._watch, 1)
-        used, slot_bytes = self._cache.used, self._cache.slot_bytes
         predictions: list[list[Prediction]] = [[] for _ in rows]
         for b, row in enumerate(rows):
             expected = [token for feed in row for token in feed.expected]
@@ -227,7 +243,7 @@ class Run:
                         own[b, :, n] if whole and own is not None else None,
                         cross[b, :, n, :seen] if whole and cross is not None else None,
                         self.clock,
-                        (used if len(row) > 1 else int(slots[-1]) + 1) * slot_bytes,
+                        len(slots) * self._cache.slot_bytes,
                         None if alone is None else (int(alone.argmax()), alone[ids].tolist()),
                     )
                 )
