@@ -212,7 +212,7 @@ class Run:
         for own, row in zip(seen, rows, strict=True):
             own[np.concatenate([feed.after for feed in row])] = True
         return [
-            [Feed(places[after], *rest) for after, *rest in row]
+            [feed._replace(after=places[feed.after]) for feed in row]
             for places, row in zip(self._cache.keep(seen), rows, strict=True)
         ]
 
