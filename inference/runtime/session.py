@@ -42,13 +42,13 @@ def open_session(path: Path, threads: int, *, bulk: bool = False) -> Session:
     options.intra_op_num_threads = threads - workers(threads) + 1 if bulk else threads
     options.log_severity_level = 4
     options.enable_mem_pattern = False  # the shapes change with every step
-    options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_ENABLE_BASIC
+    # The graphs are fused already, and the optimiser breaks row-wise QuantizeLinear's scales.
+    options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL
     # Between steps, idle threads spin so as to start at once. They must not spin for longer.
     options.add_session_config_entry("session.intra_op.spin_duration_us", "600")
     if path.name.startswith("encoder"):  # its idle threads would spin on the decoder's cores
         options.add_session_config_entry("session.force_spinning_stop", "1")
-    if bulk:  # the optimiser moves a Transpose past QuantizeLinear, and forgets its scales
-        options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL
+    if bulk:
         weights = bulk_weights(path, 63 if saturates(path.with_name(PROBE)) else 127)
         values = list(map(onnxruntime.OrtValue.ortvalue_from_numpy, weights.values()))
         options.add_external_initializers(list(weights), values)
