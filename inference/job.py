@@ -2,7 +2,6 @@
 
 from bisect import bisect
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from itertools import accumulate, count, pairwise
 from math import ceil
@@ -77,10 +76,14 @@ class Job:
             parts = [[text] for text in pending]
         else:
             parts = list(_in_order(pending) if self._in_order else _by_length(pending, crew))
-        with ThreadPoolExecutor() as loader:
-            if first.bulk:  # meanwhile the first sentences are prepared
-                for graph in first.model.architecture.folders:
-                    loader.submit(first.model.session, graph, "bulk")
+        if not first.bulk:
+            yield from self._work(parts, crew)
+            return
+        from concurrent.futures import ThreadPoolExecutor
+
+        with ThreadPoolExecutor() as loader:  # meanwhile, the first sentences are prepared
+            for graph in first.model.architecture.folders:
+                loader.submit(first.model.session, graph, "bulk")
             yield from self._work(parts, crew)
 
     def _work(self, parts: list[list[str]], crew: int) -> Iterator[None]:

@@ -30,9 +30,12 @@ class BulkGraph(Graph):
 
     def rounded(self, x: Value, kind: Bytes) -> tuple[Value, Value]:
         """`x` as bytes, and for each row what one level is worth. A product needs one side signed."""
-        sizes = x if kind == "positive" else self.op("Abs", x)
+        if kind == "positive":  # whatever is negative becomes 0, even if all of a row is
+            peak = self.op("Relu", self.op("ReduceMax", x, [-1]))
+        else:
+            peak = self.op("ReduceMax", self.op("Abs", x), [-1])
         level = {"offset": 1 / 127, "positive": 1 / 255}.get(kind) or self._given(LEVEL, [])
-        step = self.op("ReduceMax", sizes, [-1]) * level + 1e-30
+        step = peak * level + 1e-30
         by_row = {"axis": -1, "block_size": 1 << 16}
         if kind != "offset":
             dtype = TensorProto.INT8 if kind == "signed" else TensorProto.UINT8

@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-AHEAD = 8  # empty slots that it makes room for, and STEPS steps' more: attention reads them too
-STEPS = 4
+# Room is made a little at a time, since attention also reads the empty slots.
+AHEAD, STEPS = 8, 4  # slots, and so many steps' slots besides
 SPARE = 32  # slots that it sets memory aside for. A page costs nothing until it is touched.
 
 
@@ -47,16 +47,19 @@ class Cache:
         self.used = int(places.max()) + 1
         return places
 
-    def reserve(self, slots: int, each_step: int) -> None:
-        """Make the tensors anew, with room for that many more and for some steps after.
+    def reserve(self, slots: int, each_step: int) -> bool:
+        """Have room for that many more, and for some steps after. True if the tensors are new.
 
         They stay in the same memory while they can, and then one sentence's slots do not move.
         """
-        room = self.used + slots + AHEAD + STEPS * each_step
+        ahead = AHEAD + STEPS * each_step
+        if self.used + slots + ahead // 2 <= self.room:
+            return False
+        rarely = self.used // 8 * (len(self.tensors[0]) > 1)  # as a batch's all have to move
+        room = self.used + slots + ahead + rarely
         across = [prod(t.shape[:-2]) * t.shape[-1] * t.itemsize for t in self.tensors]
-        if outgrown := across[0] * room > len(
-            self._memory[0]
-        ):  # in one piece, which the allocator reuses
+        outgrown = across[0] * room > len(self._memory[0])
+        if outgrown:  # in one piece, which the allocator can give to the next sentence
             ends = np.cumsum(across) * (room + SPARE)
             self._memory = np.split(np.empty(ends[-1], np.uint8), ends[:-1])
         for n, (old, memory) in enumerate(zip(self.tensors, self._memory, strict=True)):
@@ -65,3 +68,4 @@ class Cache:
             if outgrown or prod(shape[:-2]) > 1:
                 new[..., : self.used, :] = old[..., : self.used, :]
             new[..., self.used :, :] = 0
+        return True

@@ -1,8 +1,8 @@
 """The one protocol: start from a batch of sources, then step by any tokens after any others.
 
-Each token takes a slot in its sentence's KV cache, and a hypothesis is the list of
-slots that it may see. So beams share their common past, and reordering or backing up copies
-nothing: a strategy just feeds a token after other slots.
+Each token takes a slot in its sentence's KV cache, and a hypothesis is the list of slots that it
+may see. So beams share their common past, and reordering or backing up copies nothing: a
+strategy just feeds a token after other slots.
 """
 
 from collections.abc import Collection, Sequence
@@ -171,8 +171,7 @@ class Run:
         width = unread + reads
         if self._cache.used + width > self._cache.room:
             rows = self._pruned(rows) if self._options.prune else rows
-            self._cache.reserve(width, max(map(len, rows)))
-            self._moved = True
+            self._moved |= self._cache.reserve(width, max(map(len, rows)))
         old = self._cache.used
         ids, position = [0] * (len(rows) * width), [0] * (len(rows) * width)
         keys = np.full((len(rows) * width, self._cache.room), -1)

@@ -6,6 +6,7 @@ import tempfile
 import time
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
+from itertools import product
 from pathlib import Path
 
 import common
@@ -17,6 +18,7 @@ from crossglass.inference import Decoding, Library, Pair
 from crossglass.inference.runtime.session import default_threads
 
 ROUND = 5  # sentences that one engine does before the next has its turn
+BATCHES = (32, 64), (32,)  # CTranslate2's fastest, for greedy decoding and for beams
 PARTS = "process", "sentence", "gpt", "document"
 
 
@@ -89,8 +91,9 @@ def share_of_bandwidth(translator, pair, lines, threads):
 def processes(title, id_, folders, lines, references, *, beam, rounds, peer_settings):
     """Whole commands, loading included. `peer_settings` holds CTranslate2's workers and batches."""
     options = "--from", "en", "--to", "de", "--model", id_, "--beam", beam, "--no-repair"
-    given = lines if len(lines) == 1 else ("-", "--lines")
-    commands = {"Crossglass": (*common.CROSSGLASS, "translate", *given, *options)}
+    commands = {"Crossglass": (*common.CROSSGLASS, "translate", "-", "--lines", *options)}
+    if len(lines) == 1:
+        commands["Crossglass, from an argument"] = *common.CROSSGLASS, "translate", *lines, *options
     for workers, batch in peer_settings:
         name = "CTranslate2" + f", batches of {batch}" * (batch > 1)
         commands[name] = sys.executable, peers.__file__, *folders[id_], workers, batch, beam
@@ -115,6 +118,7 @@ def main():
     parser = common.arguments(__doc__, 40)
     parser.add_argument("--document", type=int, default=1000, help="sentences in the batched run")
     parser.add_argument("--rounds", type=int, default=3, help="of the batched run")
+    parser.add_argument("--beams", type=int, nargs="+", default=[1, 4], help="of the batched run")
     parser.add_argument("--gguf", type=Path, help="SmolLM2-360M-Instruct at Q8_0, for llama.cpp")
     parser.add_argument("--only", nargs="+", choices=PARTS, default=PARTS)
     args = parser.parse_args()
@@ -142,11 +146,11 @@ def main():
                 peer_settings=[(1, 1)],
             )
         many = common.test_set(args.data, "en-de", args.document)
-        settings = [(args.threads, 32), (args.threads, 64)]
-        for id_ in folders if "document" in args.only else ():
-            title = f"{args.document} sentences, {id_}, greedy"
+        for id_, beam in product(folders if "document" in args.only else (), args.beams):
+            settings = [(args.threads, batch) for batch in BATCHES[beam > 1]]
+            title = f"{args.document} sentences, {id_}, beam {beam}"
             processes(
-                title, id_, folders, *many, beam=1, rounds=args.rounds, peer_settings=settings
+                title, id_, folders, *many, beam=beam, rounds=args.rounds, peer_settings=settings
             )
 
 
