@@ -391,8 +391,8 @@
       <translation>已掩码：它出现在后面</translation>
     </message>
     <message>
-      <source>The source is read once: by the encoder, or in a GPT's first step, the prefill. Each later token is one more pass through the decoder. With the KV cache off, every pass repeats all the earlier ones.</source>
-      <translation>原文只读一遍：由编码器来读，或在 GPT 的第一步（预填充）中读。之后每个词元都要再过一遍解码器。关闭 KV 缓存后，每一遍都要重做之前的全部计算。</translation>
+      <source>The source is read once: by the encoder, or in a GPT's first step, the prefill. Each later token is one more pass through the decoder. Greedy decoding guesses names and loops ahead, and tokens that share a pass show as dips. With the KV cache off, every pass repeats all the earlier ones.</source>
+      <translation>原文只读一遍：由编码器来读，或在 GPT 的第一步（预填充）中读。之后每个词元都要再过一遍解码器。贪心解码会提前猜测名称和重复的内容，共用一次计算的词元在图中显示为低谷。关闭 KV 缓存后，每一遍都要重做之前的全部计算。</translation>
     </message>
     <message>
       <source>Milliseconds for each token</source>

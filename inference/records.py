@@ -17,7 +17,7 @@ from .text.rewrite import Span
 
 
 class Timings(NamedTuple):
-    """In seconds. Sentences that were decoded in one batch share each step's time."""
+    """In seconds. A batch's sentences share each step, and tokens of one step split its time."""
 
     tokenise: float
     encode: float
@@ -41,7 +41,7 @@ class Choices(NamedTuple):
     ids: np.ndarray  # [T, N]
     candidate_logprobs: np.ndarray  # [T, N]
     inputs: tuple[Input, ...]  # what each fed to the next step: itself, or a weighted mix
-    cache_bytes: np.ndarray  # [T]
+    cache_bytes: np.ndarray  # [T]: what the tokens before each take up in the KV cache
     unbridged_ids: np.ndarray | None = None  # [T]: what a hybrid's GPT would have chosen alone
     unbridged_logprobs: np.ndarray | None = None  # [T]: what that GPT gave the token taken
 

@@ -16,7 +16,7 @@ class LatencyPanel(Panel):
     def __init__(self, state: State) -> None:
         super().__init__(state)
         self.about = tr(
-            "The source is read once: by the encoder, or in a GPT's first step, the prefill. Each later token is one more pass through the decoder. With the KV cache off, every pass repeats all the earlier ones."
+            "The source is read once: by the encoder, or in a GPT's first step, the prefill. Each later token is one more pass through the decoder. Greedy decoding guesses names and loops ahead, and tokens that share a pass show as dips. With the KV cache off, every pass repeats all the earlier ones."
         )
         self.speed, self.first = label("–", "figure"), label("–", "figure")
         self.stages, self.note = label(kind="small", wrap=True), caption()
