@@ -1,6 +1,7 @@
 """Matrices that are stored once, for the ordinary graphs, and read back for another use."""
 
 import json
+import os
 from functools import lru_cache
 from pathlib import Path
 from threading import Lock
@@ -38,11 +39,17 @@ class TiedTable:
         file, lock = weights.open("rb", buffering=0), Lock()
         finalize(self, file.close)
 
+        def read(size: int, at: int) -> bytes:
+            if hasattr(os, "pread"):  # a forked process shares the file's position
+                return os.pread(file.fileno(), size, at)
+            with lock:
+                file.seek(at)
+                return file.read(size)
+
         @lru_cache(_REMEMBERED)
         def row(token: int) -> np.ndarray:
-            with lock:
-                file.seek(codes_at + token * blocks * block)
-                codes = np.frombuffer(file.read(blocks * block), np.uint8).reshape(blocks, block)
+            data = read(blocks * block, codes_at + token * blocks * block)
+            codes = np.frombuffer(data, np.uint8).reshape(blocks, block)
             evened = (codes - np.float32(128)) * scales.reshape(rows, blocks, 1)[token]
             return evened.ravel()[:depth] * spread + mean
 

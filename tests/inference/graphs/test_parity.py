@@ -5,7 +5,7 @@ import pytest
 import tiny
 
 from crossglass.inference.runtime.encode import Lesions, encode
-from crossglass.inference.runtime.model import Prompts, Source
+from crossglass.inference.runtime.model import Model, Prompts, Source
 from crossglass.inference.runtime.run import NO_SLOTS, Feed, Options, Run
 from crossglass.inference.runtime.stored import bulk_weights
 from crossglass.inference.runtime.vocabulary import Role, Tokens
@@ -144,6 +144,15 @@ def test_a_bulk_step_finds_exactly_the_likeliest_tokens(library):
     for prediction, logprobs in zip(predictions, run.outputs["logprobs"][0], strict=True):
         assert prediction.logprobs == sorted(logprobs.tolist(), reverse=True)[:102]
         assert prediction.logprobs == logprobs[prediction.ids].tolist()
+
+
+def test_embeddings_are_the_same_on_systems_without_pread(tiny_model, monkeypatch):
+    folder, ids = tiny_model("t5", "int8").folder, np.array([[7, 3], [3, 40]])
+    wanted = Model(folder).embed("decoder", ids)
+    monkeypatch.delattr("os.pread", raising=False)
+    model = Model(folder)
+    assert model.architecture.tied
+    np.testing.assert_array_equal(model.embed("decoder", ids), wanted)
 
 
 def test_where_bytes_saturate_no_two_products_can_overflow(tiny_model):
