@@ -2,7 +2,7 @@
 
 The ordinary graphs round a token's numbers block by block, which is finest and reads weights
 fastest. These give a token one scale, which does twice the arithmetic in a second. No scale is
-shared between tokens, so a sentence's translation does not depend on its batch.
+shared between tokens, so no sentence's rounding is set by the others in its batch.
 """
 
 import json
@@ -27,6 +27,7 @@ class BulkGraph(Graph):
     def __init__(self, file: WeightFile) -> None:
         super().__init__(file, "int8")
         self._derived: dict[str, Stored] = {}  # matrices that are made as the graph loads
+        self._offset: dict[Value, tuple[Value, Value]] = {}  # inputs that are rounded already
 
     def rounded(self, x: Value, kind: Bytes) -> tuple[Value, Value]:
         """`x` as bytes, and for each row what one level is worth. A product needs one side signed."""
@@ -56,7 +57,9 @@ class BulkGraph(Graph):
         if terms := self._undo("Relu", x):  # rounding to positive bytes does its work
             (levels, step), zero = self.rounded(terms[0], "positive"), np.uint8(0)
         else:
-            (levels, step), zero = self.rounded(x, "offset"), MIDDLE
+            if x not in self._offset:
+                self._offset[x] = self.rounded(x, "offset")
+            (levels, step), zero = self._offset[x], MIDDLE
         return self.op("MatMulIntegerToFloat", levels, whole, step, scale, zero)
 
     def _given(self, name: str, shape: list[int], dtype: type = np.float32) -> Value:

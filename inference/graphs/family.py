@@ -19,9 +19,7 @@ class Family:
     style: ClassVar[str]
     graphs: ClassVar[tuple[str, ...]]  # of "encoder" and "decoder"
     norm: ClassVar[str] = "before"  # whether a block normalises "before" its work or "after"
-    bulk: ClassVar[bool] = (
-        False  # whether it bears coarser rounding: larger blocks, and bulk graphs
-    )
+    bulk: ClassVar[bool] = False  # whether it bears larger blocks, and bulk graphs
     width: int
     start: int | None = None  # the decoder's first input, if a prompt is not
     positions = POSITIONS
