@@ -1,5 +1,6 @@
 """The KV cache. The graph writes into it in place, so a step copies nothing."""
 
+from collections import Counter
 from collections.abc import Sequence
 from math import prod
 from typing import NamedTuple
@@ -23,27 +24,41 @@ class Slot(NamedTuple):
 
 
 class Cache:
-    """Tensors [sentences, ..., room, size], of which the first `used` slots are filled."""
+    """Tensors [sentences, ..., room, size], of which the first `used` slots are filled.
+
+    Those of one kind are layers of one stack, so that they are changed together.
+    """
 
     def __init__(self, sentences: int, slots: Sequence[Slot], source: int) -> None:
-        self.tensors = [
-            np.empty((sentences, *s.outer, 0, s.size or source), s.dtype) for s in slots
-        ]
-        self._memory = [np.empty(0, np.uint8)]
+        self._slots, self._spare = slots, SPARE + 2 * source
+        self.stacks = {
+            kind: np.empty((layers, sentences, *kind.outer, 0, kind.size or source), kind.dtype)
+            for kind, layers in Counter(slots).items()
+        }
+        self._memory = {kind: stack.reshape(len(stack), 0) for kind, stack in self.stacks.items()}
         self.slot_bytes = sum(slot.bytes(source) for slot in slots)
-        self.used = 0
+        self.used = self.room = 0
 
     @property
-    def room(self) -> int:
-        return self.tensors[0].shape[-2]
+    def tensors(self) -> list[np.ndarray]:
+        layers = {kind: iter(stack) for kind, stack in self.stacks.items()}
+        return [next(layers[kind]) for kind in self._slots]
+
+    def drop(self, moves: Sequence[tuple[int, int]], size: int) -> None:
+        """Keep `size` sentences, once each new row of `moves` has taken its old one's place."""
+        for kind, stack in self.stacks.items():
+            for new, old in moves:
+                stack[:, new, ..., : self.used, :] = stack[:, old, ..., : self.used, :]
+            self.stacks[kind] = stack[:, :size]
 
     def keep(self, wanted: np.ndarray) -> np.ndarray:
         """Close up the slots that are not `wanted`, [sentences, used]. Gives each one's new place."""
         places = wanted.cumsum(1) - 1
         rows, old = np.nonzero(wanted & (places != np.arange(self.used)))
         new = places[rows, old]
-        for tensor in self.tensors:
-            tensor[rows, ..., new, :] = tensor[rows, ..., old, :]
+        for stack in self.stacks.values():
+            for layers in stack[:, None] if len(wanted) > 1 else [stack]:  # a batch's is large
+                layers[:, rows, ..., new, :] = layers[:, rows, ..., old, :]
         self.used = int(places.max()) + 1
         return places
 
@@ -55,17 +70,18 @@ class Cache:
         ahead = AHEAD + STEPS * each_step
         if self.used + slots + ahead // 2 <= self.room:
             return False
-        rarely = self.used // 8 * (len(self.tensors[0]) > 1)  # as a batch's all have to move
-        room = self.used + slots + ahead + rarely
-        across = [prod(t.shape[:-2]) * t.shape[-1] * t.itemsize for t in self.tensors]
-        outgrown = across[0] * room > len(self._memory[0])
-        if outgrown:  # in one piece, which the allocator can give to the next sentence
-            ends = np.cumsum(across) * (room + SPARE)
-            self._memory = np.split(np.empty(ends[-1], np.uint8), ends[:-1])
-        for n, (old, memory) in enumerate(zip(self.tensors, self._memory, strict=True)):
-            shape = *old.shape[:-2], room, old.shape[-1]
-            new = self.tensors[n] = np.ndarray(shape, old.dtype, memory)
-            if outgrown or prod(shape[:-2]) > 1:
-                new[..., : self.used, :] = old[..., : self.used, :]
+        batch = self.stacks[self._slots[0]].shape[1] > 1
+        self.room = self.used + slots + ahead + self.used // 8 * batch  # whose slots all move
+        for kind, old in self.stacks.items():
+            *outer, _, size = old.shape
+            across = prod(outer[1:]) * size
+            if outgrown := across * self.room > self._memory[kind].shape[1]:
+                room = self.room + self._spare
+                self._memory[kind] = np.empty((len(old), across * room), old.dtype)
+            new = self._memory[kind][:, : across * self.room].reshape(*outer, self.room, size)
+            if outgrown or across > size:
+                for layer, before in zip(new, old, strict=True):
+                    layer[..., : self.used, :] = before[..., : self.used, :]
             new[..., self.used :, :] = 0
+            self.stacks[kind] = new
         return True

@@ -101,7 +101,7 @@ class Model:
         shared = reading == writing and not (reading / "source.spm").exists()
         self.vocabulary = self.source_vocabulary if shared else load_vocabulary(writing, "target")
         # The ids of a GPT prompt's fixed start, and the cache that they leave.
-        self.prefix: tuple[list[int], list[np.ndarray]] = ([], [])
+        self.prefix: tuple[list[int], dict[Slot, np.ndarray]] = ([], {})
 
     def open(self, variant: str = "") -> None:
         """Load the graphs now, and not within the first sentence's time."""

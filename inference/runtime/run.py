@@ -96,8 +96,7 @@ class Run:
         shown = ("decoder", "cross") if options.attention else [model.architecture.aligning]
         self._wanted += [f"attention.{k}" for k in shown if k in model.architecture.heads]
         self._call = Call(model.session("decoder", variant), self._wanted)
-        self._slots = model.slots(variant)
-        self._cache = Cache(len(sources), self._slots, max(map(len, read), default=0))
+        self._cache = Cache(len(sources), model.slots(variant), max(map(len, read), default=0))
         self._moved = True
         self.encode_seconds = self.clock = perf_counter() - began
 
@@ -116,10 +115,10 @@ class Run:
         kept = [next(movers) if row in rows else row for row in range(size)]
         self.sources = [self.sources[row] for row in kept]
         moves = [(new, old) for new, old in enumerate(kept) if new != old]
-        for tensor in *self._cache.tensors, *self._rows.values():
+        self._cache.drop(moves, size)
+        for tensor in self._rows.values():
             for new, old in moves:
                 tensor[new] = tensor[old]
-        self._cache.tensors = [tensor[:size] for tensor in self._cache.tensors]
         self._rows = {name: value[:size] for name, value in self._rows.items()}
         self._padding = None if self._padding is None else self._padding[kept]
         self._moved = True
@@ -136,16 +135,17 @@ class Run:
         shared = all(source.prompt.ids[: len(ids)].tolist() == ids for source in self.sources)
         if not ids or not shared or self._options.lesions or not self._options.cache_prefix:
             return 0
-        known, tensors = model.prefix
+        known, stacks = model.prefix
         if known != ids:
             alone = Run(model, self.sources[:1], Options())
             alone.step([[Feed(NO_SLOTS, ids)]])
-            tensors = [tensor[..., : len(ids), :].copy() for tensor in alone._cache.tensors]
-            model.prefix = ids, tensors
+            # A bridge's coverage has no size. It is never read this early, so it may be blank.
+            filled = alone._cache.stacks.items()
+            stacks = {kind: stack[..., : len(ids), :].copy() for kind, stack in filled if kind.size}
+            model.prefix = ids, stacks
         self._cache.reserve(max(len(source.prompt) for source in self.sources), 1)
-        for own, tensor, slot in zip(self._cache.tensors, tensors, self._slots, strict=True):
-            if slot.size:  # a bridge's coverage is never read this early, so it may be blank
-                own[..., : len(ids), :] = tensor
+        for kind, stack in stacks.items():
+            self._cache.stacks[kind][..., : len(ids), :] = stack
         self._cache.used = len(ids)
         return len(ids)
 
