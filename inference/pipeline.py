@@ -12,6 +12,7 @@ from .decoding.driver import Search, decode
 from .decoding.settings import DEFAULT_BEAM, Decoding
 from .languages import Pair
 from .records import Sentence
+from .runtime.model import MOST_BULK
 from .runtime.session import workers
 from .runtime.vocabulary import MarianFiles
 from .text.checks import WEIGHTS, Flag
@@ -156,10 +157,15 @@ class Pipeline:
     def _batches(self, attempts: dict[int, Attempt], settings: Decoding) -> Iterator[list[int]]:
         """Sentences of like length go together, in batches of like size that fit the budget."""
         waiting = sorted(attempts, key=lambda n: len(attempts[n].task.source.read), reverse=True)
-        share = BULK_SHARE / workers(self.model.threads) if self.bulk else 0.5
-        budget = int(self.model.architecture.weight_bytes * share)
-        slots = self.model.slots("bulk" if self.bulk else "")
-        scores = 8 * self.model.architecture.tokens * settings.width  # logits, and their softmax
+        model, architecture = self.model, self.model.architecture
+        budget = architecture.weight_bytes // 2
+        if self.bulk:
+            budget = min(architecture.weight_bytes * BULK_SHARE, MOST_BULK) // workers(
+                model.threads
+            )
+        slots = model.slots("bulk" if self.bulk else "")
+        copies = 8 if architecture.style == "hybrid" else 1 if self.bulk else 2  # of the logits
+        scores = 4 * copies * architecture.tokens * settings.width
         while waiting:
             encoder, prompt = source = attempts[waiting[0]].task.source
             written = int((source.read.spans[:, 1] > 0).sum()) * settings.width

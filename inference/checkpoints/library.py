@@ -26,7 +26,7 @@ from .catalog import Entry, catalog
 from .seal import damaged, is_sealed, seal
 
 FORMAT = 1  # of models/ID.json
-BUILDER = 3  # raise it whenever compiled folders change, and they are rebuilt
+BUILDER = 4  # raise it whenever compiled folders change, and they are rebuilt
 PRECISIONS = ("int4", "int8", "float32")
 
 

@@ -30,23 +30,26 @@ def self_attention(
 
     With `shared`, keys and values have that many heads, and several query heads read each.
     """
-    q, *kv = qkv
+    (q, *kv), shared = qkv, shared or heads
     q = q * size**-0.5 if scaled else q
     if not isinstance(g, BulkGraph):
         if kind != "encoder":
-            kv = [g.cached(x, [None, (shared or heads) * size]) for x in kv]
-        return _shown(g, kind, *_fused(g, q, kv, bias, heads, shared or heads), heads, size)
+            kv = [g.cached(x, [None, shared * size]) for x in kv]
+        return _shown(g, kind, *_fused(g, q, kv, bias, heads, shared), heads, size)
     q, k, v = (_by_head(g, x, size) for x in (q, *kv))
     if kind == "encoder":
         weights = g.op("Softmax", g.op("FusedMatMul", q, k, transB=1) + bias)
         return _shown(g, kind, _joined(g, weights @ v), weights, heads, size)
-    q, q_step = g.rounded(q, "signed")
+    q, k = (x if g.tame else g.mixed(x, size) for x in (q, k))
+    q, q_step = g.rounded(_grouped(g, q, shared), "signed")
     k, k_step = g.rounded(k, "offset")
     v, v_step = g.rounded(v, "signed")
-    k, v = g.cached(k, [heads, None, size], np.uint8), g.cached(v, [heads, None, size], np.int8)
-    k_step, v_step = (_turned(g, g.cached(x, [heads, None, 1])) for x in (k_step, v_step))
+    k, v = g.cached(k, [shared, None, size], np.uint8), g.cached(v, [shared, None, size], np.int8)
+    k_step, v_step = (_turned(g, g.cached(x, [shared, None, 1])) for x in (k_step, v_step))
     scores = _turned(g, g.whole_product(k, _turned(g, q), MIDDLE)) * k_step * q_step
-    return _shown(g, kind, *_mixed(g, scores + bias, v, v_step), heads, size)
+    weights = g.op("Softmax", _grouped(g, scores, heads) + bias)
+    y = _grouped(g, _weighted(g, _grouped(g, weights, shared), v, v_step), heads)
+    return _shown(g, kind, _joined(g, y), weights, heads, size)
 
 
 def remember_source(g: Graph, layer: int, kv: Sequence[Value], size: int) -> None:
@@ -76,7 +79,8 @@ def cross_attention(
     )
     q, q_step = g.rounded(_by_head(g, q, size), "offset")
     scores = (g.whole_product(q, k) - excess) * k_step * q_step
-    return _shown(g, "cross", *_mixed(g, scores + bias, v, v_step), heads, size)
+    weights = g.op("Softmax", scores + bias)
+    return _shown(g, "cross", _joined(g, _weighted(g, weights, v, v_step)), weights, heads, size)
 
 
 def _fused(
@@ -89,10 +93,9 @@ def _fused(
     return y, weights
 
 
-def _mixed(g: BulkGraph, scores: Value, v: Value, v_step: Value) -> tuple[Value, Value]:
-    weights = g.op("Softmax", scores)
+def _weighted(g: BulkGraph, weights: Value, v: Value, v_step: Value) -> Value:
     shares, step = g.rounded(weights * v_step, "positive")
-    return _joined(g, g.whole_product(shares, v) * step), weights
+    return g.whole_product(shares, v) * step
 
 
 def _shown(g: Graph, kind: str, y: Value, weights: Value, heads: int, size: int) -> Value:
@@ -104,6 +107,11 @@ def _shown(g: Graph, kind: str, y: Value, weights: Value, heads: int, size: int)
 
 def _by_head(g: Graph, x: Value, size: int) -> Value:
     return g.op("Transpose", g.op("Reshape", x, [0, 0, -1, size]), perm=_HEADS_FIRST)
+
+
+def _grouped(g: Graph, x: Value, groups: int) -> Value:
+    """[B, groups, rows, n]. The query heads that share keys are as so many more tokens."""
+    return g.op("Reshape", x, [0, groups, -1, 0])
 
 
 def _joined(g: Graph, x: Value) -> Value:

@@ -26,12 +26,12 @@ from .storage import WeightFile, float_rows, moments, quantise
 
 POSITIONS = 1024  # the longest sequence that a graph can hold
 HIDDEN = np.float32(-1e9)  # added to a score, it leaves that key no attention
+OUTPUT = "output"  # the stored table that scores tokens
 END = np.iinfo(np.int64).max
 _CONTRIBUTED = {
     "MatMulNBits",
     "MatMulIntegerToFloat",
     "FusedMatMul",
-    "SkipSimplifiedLayerNormalization",
     "FastGelu",
     "QuickGelu",
 }
@@ -65,7 +65,7 @@ class Graph:
 
     checkpoint: Checkpoint
     prompted = False  # a prompt's attention is large and unread, so each layer drops it at once
-    coarse = False  # whether 8-bit blocks may be of twice the size, which is faster for beams
+    tame = False  # whether no channel dwarfs the rest, so that rounding may be coarser
     weights: Value  # the latest attention, [B, heads, W, K]
 
     def __init__(self, file: WeightFile, precision: str, *, lesions: bool = False) -> None:
@@ -94,12 +94,6 @@ class Graph:
         domain = "com.microsoft" if kind in _CONTRIBUTED else ""
         self._nodes.append(helper.make_node(kind, names, outputs, name, None, domain, **attributes))
         return [Value(self, output) for output in outputs]
-
-    def _undo(self, kind: str, x: Value) -> list[Value]:
-        """If the last node is of that kind and made `x`, take it back and give its inputs."""
-        if self._nodes and (self._nodes[-1].op_type, self._nodes[-1].output[0]) == (kind, x.name):
-            return [Value(self, name) for name in self._nodes.pop().input]
-        return []
 
     def _name(self, value: Any, name: str) -> str:
         if isinstance(value, Value):
@@ -172,31 +166,39 @@ class Graph:
 
         MatMulNBits also rounds `x`, block by block within each row, so that a token's result
         does not depend on what shares its step. A `fine` matrix never has fewer than 8 bits.
-        A `spiky` `x` has a few huge channels, so even a bulk graph rounds it in blocks.
+        A `spiky` `x` has a few huge channels, even in a tame model.
         """
+        tame = self.tame and not spiky
+        name = self._matrix(name, load, fine=fine, tame=tame)
+        return self._multiply(x, name, tame=tame), [rows for rows, _ in self._file.shapes[name]]
+
+    def _matrix(
+        self, name: str, load: Callable[[], list[np.ndarray]], *, fine: bool, tame: bool
+    ) -> str:
+        """Store the matrices as one, if the file lacks them. Gives their name there."""
         name = f"{self.checkpoint.folder.name}/{name}"
-        bits, block = _BLOCKS.get("int8" if fine else self._precision, (32, 0))
         if name not in self._file.tensors:
             matrices = load()
             self._file.shapes[name] = [matrix.shape for matrix in matrices]
-            if self.coarse and bits == 8 and not spiky and matrices[0].shape[1] % (2 * block) == 0:
-                block *= 2
             if self._precision == "float32":
                 self._file.add(name, np.concatenate(list(float_rows(matrices))).T)
             else:
+                bits, block = _BLOCKS["int8" if fine else self._precision]
+                if tame and bits == 8 and matrices[0].shape[1] % (2 * block) == 0:
+                    block *= 2  # which is faster for beams
                 codes, scales = quantise(matrices, bits, block)
                 self._file.add(name, codes)
                 self._file.add(f"{name}/scales", scales)
-        widths = [rows for rows, _ in self._file.shapes[name]]
-        depth = self._file.shapes[name][0][1]
-        self.parameters[self.block] += sum(widths) * depth
-        if self._precision == "float32":
-            return x @ self._stored(name), widths
-        block = self._file.tensors[name].dims[2] * 8 // bits
-        layout = {"K": depth, "N": sum(widths), "bits": bits, "block_size": block}
-        return self._multiply(x, name, layout, spiky=spiky), widths
+                self._file.bits[name] = bits
+        self.parameters[self.block] += sum(rows * depth for rows, depth in self._file.shapes[name])
+        return name
 
-    def _multiply(self, x: Value, name: str, layout: dict[str, int], *, spiky: bool) -> Value:
+    def _multiply(self, x: Value, name: str, *, tame: bool) -> Value:
+        if self._precision == "float32":
+            return x @ self._stored(name)
+        (rows, _, block_bytes), depth, *_ = self._file.locate(name)
+        bits = self._file.bits[name]
+        layout = {"K": depth, "N": rows, "bits": bits, "block_size": block_bytes * 8 // bits}
         codes_and_scales = self._stored(name), self._stored(f"{name}/scales")
         return self.op("MatMulNBits", x, *codes_and_scales, accuracy_level=4, **layout)
 
@@ -216,12 +218,7 @@ class Graph:
         return self.linears(x, name, **kind)[0]
 
     def rms_norm(self, x: Value, name: str, epsilon: float) -> Value:
-        scale = self.weight(f"{name}.weight")
-        if terms := self._undo("Add", x):  # one node does both
-            y, *_ = self.ops("SkipSimplifiedLayerNormalization", 1, *terms, scale, epsilon=epsilon)
-            self._nodes[-1].output.extend(["", "", x.name])
-            return y
-        return self.op("RMSNormalization", x, scale, epsilon=epsilon)
+        return self.op("RMSNormalization", x, self.weight(f"{name}.weight"), epsilon=epsilon)
 
     def layer_norm(self, x: Value, name: str, epsilon: float = 1e-5) -> Value:
         scale, bias = self.weight(f"{name}.weight"), self.weight(f"{name}.bias")
@@ -272,39 +269,44 @@ class Graph:
     def recall(self, name: str, shape: Sequence[int | None], dtype: Any = np.float32) -> Value:
         return self.input(f"memory.{name}", [None, *shape], dtype)
 
-    def logits(self, x: Value, name: str) -> Value:
-        """Score every token of the vocabulary against `x`, up to a constant.
+    def logits(self, x: Value, table: str, gain: float = 1.0) -> Value:
+        """Score every token of the vocabulary against `gain * x`, up to a constant."""
+        return self._multiply(*self._evened(x, table, gain), tame=self.tame)
+
+    def _evened(self, x: Value, table: str, gain: float) -> tuple[Value, str]:
+        """`x` and the stored output table, made fit to be rounded.
 
         A few of the table's columns dwarf the rest, and the same channels of `x` are tiny.
         Evening them out changes no score, and removes most of a model's rounding error.
         """
-        measured = cache(lambda: moments(self.checkpoint[name]))
+        measured = cache(lambda: moments(self.checkpoint[table]))
 
         def evened() -> list[np.ndarray]:
-            (mean, spread), table = measured(), self.checkpoint[name]
+            (mean, spread), chunks = measured(), float_rows([self.checkpoint[table]])
             kind = np.float32 if self._precision == "float32" else np.float16
-            return [
-                np.vstack([((rows - mean) / spread).astype(kind) for rows in float_rows([table])])
-            ]
+            return [np.vstack([((rows - mean) / spread).astype(kind) for rows in chunks])]
 
-        return self.product(
-            x * self.table("spread", lambda: measured()[1]), "output", evened, fine=True
-        )[0]
+        x *= self.table("spread", lambda: measured()[1] * gain)
+        return x, self._matrix(OUTPUT, evened, fine=True, tame=self.tame)
+
+    def choose(self, x: Value, table: str, gain: float = 1.0, bias: Value | None = None) -> None:
+        """Predict the next token from the last layer's `x`."""
+        self.block = "output"
+        logits = self.logits(self.read(x), table, gain)
+        self.predict(logits + bias if bias else logits)
 
     def predict(self, logits: Value) -> None:
         logprobs = self.op("LogSoftmax", logits, axis=-1)
-        best, ids = self._likeliest(logprobs, self.input("top", [1], np.int64))
+        best, ids = self.ops("TopK", 2, logprobs, self.top())
         for name, value in ("logprobs", logprobs), ("top_logprobs", best), ("top_ids", ids):
             self.output(name, value)
 
-    def _likeliest(self, logprobs: Value, top: Value) -> list[Value]:
-        return self.ops("TopK", 2, logprobs, top)
+    def top(self) -> Value:
+        return self.input("top", [1], np.int64)
 
     def save(self, path: Path) -> None:
         for kind, maps in self._maps.items():  # [B, layers * heads, queries, keys]
-            joined = self.op("Concat", *maps, axis=1)
-            done = kind == "encoder" or self.prompted
-            self.output(f"attention.{kind}", joined if done else self.read(joined, 2))
+            self.output(f"attention.{kind}", self.op("Concat", *maps, axis=1))
         for node in self._nodes:  # an Identity node would copy each output
             for names in node.input, node.output:
                 names[:] = [self._outputs.get(name, name) for name in names]

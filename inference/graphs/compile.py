@@ -15,7 +15,7 @@ from ..runtime.model import Architecture, graph_file
 from ..runtime.stored import PROBE, Stored
 from ..runtime.vocabulary import load_vocabulary
 from .bert import BERT
-from .builder import Graph
+from .builder import OUTPUT, Graph
 from .bulk import BulkGraph
 from .family import Family
 from .gpt import GPT
@@ -64,7 +64,7 @@ def compile_model(
     file = WeightFile(out, tick)
     heads: dict[str, tuple[int, int]] = {}
     parameters: Counter[str] = Counter()
-    variants = ["lesions", *["bulk"] * (family.bulk and precision == "int8"), ""]
+    variants = ["lesions", *["bulk"] * (precision == "int8" and "decoder" in family.graphs), ""]
     for name in family.graphs:
         for variant in variants:
             graph = (
@@ -72,7 +72,7 @@ def compile_model(
                 if variant == "bulk"
                 else Graph(file, precision, lesions=bool(variant))
             )
-            graph.coarse = family.bulk
+            graph.tame = family.tame
             getattr(family, name)(graph)
             graph.save(out / graph_file(name, variant))
         heads |= {kind: (len(counts), counts[0]) for kind, counts in graph.heads.items()}
@@ -127,7 +127,7 @@ def _save_probe(g: Graph, path: Path) -> None:
 
 def _tied_output(family: Family, graph: str, file: WeightFile) -> Stored | None:
     """Where the output table is, if it is that graph's embeddings too."""
-    name = f"{family.checkpoint.folder.name}/output"
+    name = f"{family.checkpoint.folder.name}/{OUTPUT}"
     tied = name in file.tensors and family.output() == family.embedding(graph)
     return file.locate(name) if tied else None
 

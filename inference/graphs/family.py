@@ -19,7 +19,7 @@ class Family:
     style: ClassVar[str]
     graphs: ClassVar[tuple[str, ...]]  # of "encoder" and "decoder"
     norm: ClassVar[str] = "before"  # whether a block normalises "before" its work or "after"
-    bulk: ClassVar[bool] = False  # whether it bears larger blocks, and bulk graphs
+    tame: ClassVar[bool] = False  # whether no channel of its states dwarfs the rest
     width: int
     start: int | None = None  # the decoder's first input, if a prompt is not
     positions = POSITIONS

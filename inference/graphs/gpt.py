@@ -35,20 +35,20 @@ class GPT(Family):
         tied = self.config.get("tie_word_embeddings") or "lm_head.weight" not in self.checkpoint
         return self.embedding("decoder") if tied else "lm_head.weight"
 
-    def decode(self, g: Graph) -> list[Value]:
+    def decode(self, g: Graph, *, every_token: bool = True) -> list[Value]:
         """The states [B, W, width] that enter each layer, and then the normalised last."""
         g.checkpoint, g.prompted = self.checkpoint, True
         x, mask, states = g.embeddings(), g.mask(), []
-        for n in range(self.config["num_hidden_layers"]):
+        for n in range(layers := self.config["num_hidden_layers"]):
             states.append(x)
             x += self._self_attention(g, x, mask, f"model.layers.{n}")
+            if n == layers - 1 and not every_token:  # a prompt has now left all its keys and values
+                x = g.read(x)
             x += self._feed_forward(g, x, f"model.layers.{n}")
         return [*states, self._norm(g, x, "model.norm")]
 
     def decoder(self, g: Graph) -> None:
-        x = g.read(self.decode(g)[-1])
-        g.block = "output"
-        g.predict(g.logits(x, self.output()))
+        g.choose(self.decode(g, every_token=False)[-1], self.output())
 
     def _self_attention(self, g: Graph, x: Value, mask: Value, layer: str) -> Value:
         g.block, own = "decoder.attention", f"{layer}.self_attn"

@@ -16,7 +16,7 @@ class Marian(Family):
     style = "t5"
     graphs = ("encoder", "decoder")
     norm = "after"
-    bulk = True
+    tame = True
 
     def __init__(self, checkpoint: Checkpoint) -> None:
         super().__init__(checkpoint)
@@ -57,11 +57,9 @@ class Marian(Family):
             x = self._self_attention(g, x, mask, "decoder", n)
             x = self._cross_attention(g, x, n)
             x = self._feed_forward(g, x, "decoder", n)
-        g.block = "output"
-        logits = g.logits(g.read(x), self.output())
-        if "final_logits_bias" in self.checkpoint:
-            logits += g.table("logits_bias", lambda: self.checkpoint["final_logits_bias"])
-        g.predict(logits)
+        name = "final_logits_bias"
+        bias = g.table(name, lambda: self.checkpoint[name]) if name in self.checkpoint else None
+        g.choose(x, self.output(), bias=bias)
 
     def _embed(self, g: Graph) -> Value:
         def waves() -> np.ndarray:

@@ -20,6 +20,7 @@ class WeightFile:
         self.tensors: dict[str, TensorProto] = {}
         self._offsets: dict[str, int] = {}
         self.shapes: dict[str, list[tuple[int, ...]]] = {}  # of the matrices fused in a tensor
+        self.bits: dict[str, int] = {}  # of those that are rounded
 
     def add(self, name: str, array: np.ndarray) -> None:
         self._tick()

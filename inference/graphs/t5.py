@@ -15,7 +15,7 @@ from .family import Family
 class T5(Family):
     style = "t5"
     graphs = ("encoder", "decoder")
-    bulk = True
+    tame = True
 
     def __init__(self, checkpoint: Checkpoint) -> None:
         super().__init__(checkpoint)
@@ -53,12 +53,10 @@ class T5(Family):
             x += self._self_attention(g, x, bias, "decoder", n)
             x += self._cross_attention(g, x, n)
             x += self._feed_forward(g, x, "decoder", f"decoder.block.{n}.layer.2")
-        x = self._norm(g, g.read(x), "decoder.final_layer_norm")
+        x = self._norm(g, x, "decoder.final_layer_norm")
         tied = self.config.get("tie_word_embeddings", True)
-        if self.config.get("scale_decoder_outputs", tied):
-            x *= self.width**-0.5
-        g.block = "output"
-        g.predict(g.logits(x, self.output()))
+        scaled = self.config.get("scale_decoder_outputs", tied)
+        g.choose(x, self.output(), self.width**-0.5 if scaled else 1.0)
 
     def _self_attention(self, g: Graph, x: Value, bias: Value, stack: str, n: int) -> Value:
         g.block, layer = f"{stack}.attention", f"{stack}.block.{n}.layer.0"

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 from math import prod
 from typing import NamedTuple
+from weakref import finalize
 
 import numpy as np
 
@@ -23,25 +24,34 @@ class Slot(NamedTuple):
         return prod(self.outer) * (self.size or source) * self.dtype.itemsize
 
 
+Memory = dict[Slot, np.ndarray]  # for each kind of tensor, [layers, any length]
+
+
 class Cache:
     """Tensors [sentences, ..., room, size], of which the first `used` slots are filled.
 
-    Those of one kind are layers of one stack, so that they are changed together.
+    Those of one kind are layers of one stack, so that they are changed together. Its memory is
+    taken from `idle` and goes back there, since fresh pages take longer than filling them.
     """
 
-    def __init__(self, sentences: int, slots: Sequence[Slot], source: int) -> None:
+    def __init__(
+        self, sentences: int, slots: Sequence[Slot], source: int, idle: list[Memory]
+    ) -> None:
         self._slots, self._spare = slots, SPARE + 2 * source
         self.stacks = {
             kind: np.empty((layers, sentences, *kind.outer, 0, kind.size or source), kind.dtype)
             for kind, layers in Counter(slots).items()
         }
-        self._memory = {kind: stack.reshape(len(stack), 0) for kind, stack in self.stacks.items()}
+        try:
+            self._memory = idle.pop()
+        except IndexError:
+            self._memory = {kind: x.reshape(len(x), 0) for kind, x in self.stacks.items()}
+        finalize(self, idle.append, self._memory)
         self.slot_bytes = sum(slot.bytes(source) for slot in slots)
         self.used = self.room = 0
 
-    @property
-    def tensors(self) -> list[np.ndarray]:
-        layers = {kind: iter(stack) for kind, stack in self.stacks.items()}
+    def tensors(self, sentences: slice) -> list[np.ndarray]:
+        layers = {kind: iter(stack[:, sentences]) for kind, stack in self.stacks.items()}
         return [next(layers[kind]) for kind in self._slots]
 
     def drop(self, moves: Sequence[tuple[int, int]], size: int) -> None:

@@ -1,6 +1,7 @@
 """A compiled model in memory: its graphs, embeddings and vocabularies."""
 
 import json
+from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -9,11 +10,14 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from .cache import Slot
+from .cache import Memory, Slot
 from .session import DTYPES, Session, default_threads, open_session
 from .stored import WEIGHTS, Stored, TiedTable
 from .vocabulary import Role, Tokens, load_vocabulary
 
+MOST_BULK = (
+    1 << 30
+)  # bytes of weights; the graphs for long texts hold them again, twice as they load
 Mix = tuple[tuple[int, float], ...]  # tokens and their weights, heaviest first
 Input = int | Mix
 
@@ -100,8 +104,9 @@ class Model:
         self.source_vocabulary = load_vocabulary(reading, "source")
         shared = reading == writing and not (reading / "source.spm").exists()
         self.vocabulary = self.source_vocabulary if shared else load_vocabulary(writing, "target")
-        # The ids of a GPT prompt's fixed start, and the cache that they leave.
-        self.prefix: tuple[list[int], dict[Slot, np.ndarray]] = ([], {})
+        self.idle: dict[str, list[Memory]] = defaultdict(list)  # of finished caches, by variant
+        # What stands for a GPT prompt's fixed start, and the cache that it leaves.
+        self.prefix: tuple[object, dict[Slot, np.ndarray]] = None, {}
 
     def open(self, variant: str = "") -> None:
         """Load the graphs now, and not within the first sentence's time."""
@@ -118,7 +123,8 @@ class Model:
 
     @property
     def has_bulk(self) -> bool:
-        return (self.folder / graph_file("decoder", "bulk")).exists()
+        small = self.architecture.weight_bytes <= MOST_BULK
+        return small and (self.folder / graph_file("decoder", "bulk")).exists()
 
     def slots(self, variant: str) -> list[Slot]:
         """What a token adds to each tensor of the KV cache."""

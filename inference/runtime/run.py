@@ -14,7 +14,7 @@ import numpy as np
 
 from .cache import Cache
 from .copying import copyable
-from .encode import Lesions, encode
+from .encode import CHUNK, Lesions, encode
 from .model import Input, Model, Source, padded
 from .session import Call
 from .vocabulary import Role
@@ -64,7 +64,7 @@ class Options:
     cache_prefix: bool = True
     bridge: float = 1.0
     lesions: Lesions = Lesions()  # noqa: RUF009  (it is frozen)
-    bulk: bool = False  # whether to use the graphs for long texts
+    bulk: bool = False  # whether to use the graphs for long texts, which take no `expected`
     prune: bool = False  # set it if a feed only ever follows a prediction of the step before
 
 
@@ -87,16 +87,18 @@ class Run:
             self.encoder_attention = self._rows.pop("attention.encoder", None)
             real = padded([tokens.ids for tokens in read])[1]
             self._padding = np.where(real, 0, -1e9).astype(np.float32)[:, None, None]
-        self._wanted = ["top_ids", "top_logprobs", "logprobs"]
+        wanted = ["top_ids", "top_logprobs"] + ["logprobs"] * (not options.bulk)
         if model.architecture.style == "hybrid":
             self._fixed["strength"] = np.array([options.bridge], np.float32)
             self._rows["first"] = np.array([[[len(s.prompt) - 1]] for s in sources])
             self._rows["copyable"] = padded([copyable(source) for source in sources])[0]
-            self._wanted.append("unbridged")
+            wanted.append("unbridged")
         shown = ("decoder", "cross") if options.attention else [model.architecture.aligning]
-        self._wanted += [f"attention.{k}" for k in shown if k in model.architecture.heads]
-        self._call = Call(model.session("decoder", variant), self._wanted)
-        self._cache = Cache(len(sources), model.slots(variant), max(map(len, read), default=0))
+        self._shown = [kind for kind in shown if kind in model.architecture.heads]
+        wanted += [f"attention.{kind}" for kind in self._shown]
+        self._call = Call(model.session("decoder", variant), wanted)
+        longest = max(map(len, read), default=0)
+        self._cache = Cache(len(sources), model.slots(variant), longest, model.idle[variant])
         self._moved = True
         self.encode_seconds = self.clock = perf_counter() - began
 
@@ -132,17 +134,19 @@ class Run:
         model, prompt = self._model, self.sources[0].prompt
         varying = np.flatnonzero(prompt.roles == Role.SOURCE)
         ids = prompt.ids[: varying[0] if len(varying) else len(prompt) - 1].tolist()
+        if ids and model.vocabulary.bytes(ids[-1]) == b" ":  # a token of its own before a digit
+            ids.pop()
         shared = all(source.prompt.ids[: len(ids)].tolist() == ids for source in self.sources)
         if not ids or not shared or self._options.lesions or not self._options.cache_prefix:
             return 0
         known, stacks = model.prefix
-        if known != ids:
-            alone = Run(model, self.sources[:1], Options())
+        if known != (ids, bulk := self._options.bulk):
+            alone = Run(model, self.sources[:1], Options(bulk=bulk))
             alone.step([[Feed(NO_SLOTS, ids)]])
             # A bridge's coverage has no size. It is never read this early, so it may be blank.
             filled = alone._cache.stacks.items()
             stacks = {kind: stack[..., : len(ids), :].copy() for kind, stack in filled if kind.size}
-            model.prefix = ids, stacks
+            model.prefix = (ids, bulk), stacks
         self._cache.reserve(max(len(source.prompt) for source in self.sources), 1)
         for kind, stack in stacks.items():
             self._cache.stacks[kind][..., : len(ids), :] = stack
@@ -152,26 +156,39 @@ class Run:
     def step(self, rows: Sequence[Sequence[Feed]]) -> list[list[Prediction]]:
         """Run each sentence's feeds. Gives, for each, a prediction for every token read."""
         began = perf_counter()
+        unread, reads = _widths(rows)
+        if self._cache.used + unread + reads > self._cache.room:
+            rows = self._pruned(rows) if self._options.prune else rows
+            self._moved |= self._cache.reserve(unread + reads, max(map(len, rows)))
+        self.clock += perf_counter() - began
+        predictions, start = [], 0
+        while start < len(rows):  # prompts go a few at a time, as an encoder's sources do
+            size = max(CHUNK // sum(_widths(rows[start : start + 1])), 1) if unread else len(rows)
+            predictions += self._run(rows[start : start + size], slice(start, start + size))
+            start += size
+        self._cache.used += unread + reads
+        return predictions
+
+    def _run(self, rows: Sequence[Sequence[Feed]], part: slice) -> list[list[Prediction]]:
+        began = perf_counter()
         feed, paths = self._lay_out(rows)
-        if self._moved:
-            self._call.hold(self._rows | self._fixed, self._cache.tensors)
-            self._moved = False
+        if self._padding is not None:
+            feed["source_mask"] = self._padding[part].repeat(feed["x"].shape[1], 2)
+        if self._moved or len(rows) < len(self.sources):
+            own = {name: value[part] for name, value in self._rows.items()}
+            self._call.hold(own | self._fixed, self._cache.tensors(part))
+            self._moved = len(rows) < len(self.sources)
         self.outputs: dict[str, np.ndarray] = {}  # so that the next can have their memory
         self.outputs = self._call(feed)
-        self._cache.used += feed["x"].shape[1]
         self.clock += perf_counter() - began
-        return self._predictions(rows, paths)
+        return self._predictions(rows, self.sources[part], paths)
 
     def _lay_out(
         self, rows: Sequence[Sequence[Feed]]
     ) -> tuple[dict[str, np.ndarray], list[list[np.ndarray]]]:
         """Give each input a slot: first those that only fill the cache, then those to be read."""
-        reads = max([sum([feed.reads for feed in row]) for row in rows])
-        unread = max([sum([len(feed.inputs) - feed.reads for feed in row]) for row in rows])
+        unread, reads = _widths(rows)
         width = unread + reads
-        if self._cache.used + width > self._cache.room:
-            rows = self._pruned(rows) if self._options.prune else rows
-            self._moved |= self._cache.reserve(width, max(map(len, rows)))
         old = self._cache.used
         ids, position = [0] * (len(rows) * width), [0] * (len(rows) * width)
         keys = np.full((len(rows) * width, self._cache.room), -1)
@@ -197,8 +214,6 @@ class Run:
             x[divmod(at, width)] = self._model.blend(mix)
         feed = {"x": x, "position": numbers[1], "keys": keys.reshape(len(rows), width, -1)}
         feed |= {"read": np.array([-reads]), "slot": np.array([old] * len(rows))}
-        if self._padding is not None:
-            feed["source_mask"] = self._padding.repeat(width, 2)
         if "first" in self._rows:
             feed["ids"] = numbers[0]
         return feed, paths
@@ -216,16 +231,17 @@ class Run:
         ]
 
     def _predictions(
-        self, rows: Sequence[Sequence[Feed]], paths: list[list[np.ndarray]]
+        self, rows: Sequence[Sequence[Feed]], sources: list[Source], paths: list[list[np.ndarray]]
     ) -> list[list[Prediction]]:
         out, whole = self.outputs, self._options.attention
         all_ids, all_logprobs = out["top_ids"].tolist(), out["top_logprobs"].tolist()
-        own, cross = out.get("attention.decoder"), out.get("attention.cross")
-        watching = (out["attention.decoder"] if cross is None else cross).take(self._watch, 1)
+        maps = {kind: out[f"attention.{kind}"][:, :, -len(all_ids[0]) :] for kind in self._shown}
+        own, cross = maps.get("decoder"), maps.get("cross")
+        watching = maps[self._model.architecture.aligning].take(self._watch, 1)
         predictions: list[list[Prediction]] = [[] for _ in rows]
         for b, row in enumerate(rows):
             expected = [token for feed in row for token in feed.expected]
-            seen = len(self.sources[b].read.ids)
+            seen = len(sources[b].read.ids)
             for n, slots in enumerate(paths[b]):
                 ids, logprobs = all_ids[b][n], all_logprobs[b][n]
                 if n < len(expected) and expected[n] not in ids:
@@ -247,3 +263,9 @@ class Run:
                     )
                 )
         return predictions
+
+
+def _widths(rows: Sequence[Sequence[Feed]]) -> tuple[int, int]:
+    """The most inputs of any sentence that only fill the cache, and the most that are read."""
+    unread = max([sum([len(feed.inputs) - feed.reads for feed in row]) for row in rows])
+    return unread, max([sum([feed.reads for feed in row]) for row in rows])

@@ -7,6 +7,7 @@ from typing import TypeAlias
 
 import numpy as np
 
+from .pages import huge_pages
 from .stored import PROBE, bulk_weights
 
 # onnxruntime reports to its maker by default, and reads this variable only as it loads.
@@ -52,7 +53,8 @@ def open_session(path: Path, threads: int, *, bulk: bool = False) -> Session:
         weights = bulk_weights(path, 63 if saturates(path.with_name(PROBE)) else 127)
         values = list(map(onnxruntime.OrtValue.ortvalue_from_numpy, weights.values()))
         options.add_external_initializers(list(weights), values)
-    return Session(str(path), options, providers=["CPUExecutionProvider"])
+    with huge_pages():
+        return Session(str(path), options, providers=["CPUExecutionProvider"])
 
 
 def saturates(probe: Path) -> bool:

@@ -22,8 +22,9 @@ inputs = [0, *model.target(prompts, "Der Bericht kommt im März.").ids.tolist()]
 results = []
 for bulk in False, True:
     run = Run(model, [source], Options(bulk=bulk))
-    run.step([[Feed(NO_SLOTS, inputs, len(inputs))]])
-    results.append(np.exp(run.outputs["logprobs"]))
+    for prediction in run.step([[Feed(NO_SLOTS, inputs, len(inputs))]])[0]:
+        results.append(np.zeros(model.architecture.tokens))
+        results[-1][prediction.ids] = np.exp(prediction.logprobs)
 np.save(sys.argv[2], results)
 """
 

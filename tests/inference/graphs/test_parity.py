@@ -28,12 +28,17 @@ def source_for(model):
     )
 
 
+def scores(prediction):
+    """Every token's log-probability, if it was asked for them all."""
+    return np.array(prediction.logprobs)[np.argsort(prediction.ids)]
+
+
 def step_by_step(model, source, target, **options):
-    run = Run(model, [source], Options(attention=True, **options))
+    run = Run(model, [source], Options(tiny.VOCABULARY, attention=True, **options))
     feed, predictions, logprobs = Feed(NO_SLOTS, source.prompt.ids.tolist()), [], []
     for token in target:
         predictions += run.step([[feed]])[0]
-        logprobs.append(run.outputs["logprobs"][0, 0])
+        logprobs.append(scores(predictions[-1]))
         feed = Feed(predictions[-1].slots, [token])
     return run, predictions, np.array(logprobs)
 
@@ -111,39 +116,62 @@ def test_fewer_bits_are_less_exact(tiny_model, name):
     assert errors[0] < errors[1] < 0.8
 
 
-@pytest.mark.parametrize("name", ["t5", "flan", "marian"])
+@pytest.mark.parametrize("name", tiny.DECODERS)
 def test_bulk_graphs_agree_with_transformers(tiny_model, name):
     model = tiny_model(name, "int8")
     _, predictions, logprobs = step_by_step(model, source_for(model), tiny.TARGET, bulk=True)
     assert np.abs(logprobs - VALUES[f"{name}/logprobs"]).mean() < 0.08
-    cross = np.stack([prediction.cross for prediction in predictions], 1)
-    assert np.abs(cross - VALUES[f"{name}/cross"].reshape(cross.shape)).mean() < 0.005
+    kind = model.architecture.aligning
+    last, wanted = getattr(predictions[-1], kind), VALUES[f"{name}/{kind}"][:, :, -1]
+    assert np.abs(last - wanted.reshape(last.shape)).mean() < 0.005
 
 
-@pytest.mark.parametrize("name", ["t5", "marian"])
+@pytest.mark.parametrize("name", ["flan-gpt", "bert-gpt"])
+def test_a_bulk_bridge_agrees_with_its_training_code(tiny_model, name):
+    logprobs = hybrid_logprobs(tiny_model(name, "int8"), bulk=True)
+    assert np.abs(logprobs - VALUES[f"{name}/logprobs"]).mean() < 0.12
+
+
+@pytest.mark.parametrize("name", ["t5", "marian", "llama", "flan-gpt"])
 def test_a_bulk_batch_of_beams_is_as_each_would_be_alone(tiny_model, name):
     model = tiny_model(name, "int8")
-    sources = [Source(tokens(model, tiny.SOURCE[n:]), tokens(model, [0])) for n in (0, 3)]
+    style = model.architecture.style
+    prompts = Prompts("{text}" * (style != "gpt") or None, "Say: {text}:" * (style != "t5") or None)
+    # The prompts of these do not fit in one run of the graph.
+    sources = [model.source(prompts, "a dog, " * n) for n in (20, 14, 9, 2)]
 
     def last_step(sources):
-        run = Run(model, sources, Options(bulk=True))
-        tips = [row * 2 for row in run.step([[Feed(NO_SLOTS, [0])]] * len(sources))]
+        run = Run(model, sources, Options(tiny.VOCABULARY, bulk=True, prune=True))
+        cached = run.restore_prefix()
+        opening = [[Feed(np.arange(cached), s.prompt.ids[cached:].tolist())] for s in sources]
+        tips = [row * 2 for row in run.step(opening)]
         for token in range(5, 30):  # enough to outgrow the cache's room several times
             tips = run.step([[Feed(a.slots, [token]), Feed(b.slots, [7])] for a, b in tips])
-        return run.outputs["logprobs"]
+        return [list(map(scores, row)) for row in tips]
 
     alone = np.concatenate([last_step([source]) for source in sources])
-    np.testing.assert_allclose(last_step(sources), alone, atol=0.05)
+    assert np.abs(last_step(sources) - alone).mean((1, 2)).max() < 0.03
 
 
-def test_a_bulk_step_finds_exactly_the_likeliest_tokens(library):
-    model = library.load("t5-small")
-    source = model.source(Prompts("translate English to German: {text}"), "It is late.")
-    run = Run(model, [source], Options(top=102, bulk=True))
-    (predictions,) = run.step([[Feed(NO_SLOTS, [0, 1122, 229], 3)]])
-    for prediction, logprobs in zip(predictions, run.outputs["logprobs"][0], strict=True):
-        assert prediction.logprobs == sorted(logprobs.tolist(), reverse=True)[:102]
-        assert prediction.logprobs == logprobs[prediction.ids].tolist()
+def test_scoring_the_vocabulary_in_parts_changes_nothing(tiny_model, monkeypatch):
+    models = [tiny_model("marian", "int8")]
+    monkeypatch.setattr("crossglass.inference.graphs.bulk.PART", 110)
+    models.append(tiny_model.__wrapped__("marian", "int8"))
+    whole, parted = (
+        Run(model, [source_for(model)], Options(100, bulk=True)).step([[Feed(NO_SLOTS, [0, 9], 2)]])
+        for model in models
+    )
+    for a, b in zip(whole[0], parted[0], strict=True):
+        assert a.ids == b.ids
+        assert a.logprobs == pytest.approx(b.logprobs, abs=1e-5)
+
+
+def test_a_prompts_fixed_start_is_kept_whatever_the_text_begins_with(large_library):
+    model = large_library.load("smollm2-360m")
+    prompts = Prompts(None, "Say it in English. Original: {text}\nEnglish:")
+    sources = [model.source(prompts, text) for text in ("12 Hunde", "Hunde", "狗")]
+    lengths = {Run(model, batch, Options()).restore_prefix() for batch in (sources, sources[1:])}
+    assert lengths == {7}
 
 
 def test_embeddings_are_the_same_on_systems_without_pread(tiny_model, monkeypatch):
