@@ -75,7 +75,7 @@ class Job:
         if first.alone:
             parts = [[text] for text in pending]
         else:
-            parts = list(_in_order(pending) if self._in_order else _by_length(pending, crew))
+            parts = list((_in_order if self._in_order else _by_length)(pending, crew))
         if not first.bulk:
             yield from self._work(parts, crew)
             return
@@ -185,10 +185,15 @@ class Job:
         return _assemble(self.text, pieces, self.pair)
 
 
-def _in_order(texts: list[str]) -> Iterator[list[str]]:
+def _in_order(texts: list[str], crew: int) -> Iterator[list[str]]:
     """A few sentences, so that something shows soon; then more at a time, which batch better."""
-    cuts = [0, 4, 36, *range(100, len(texts), PART), len(texts)]
-    return filter(None, (texts[a:b] for a, b in pairwise(cuts)))
+    yield texts[:4]
+    done, size = 4, 32
+    while left := max(len(texts) - done, 0):
+        share = ceil(left / crew) if left < 1.5 * crew * size else size  # so that all end together
+        cuts = range(done, done + crew * share + 1, share)
+        yield from filter(None, (texts[a:b] for a, b in pairwise(cuts)))
+        done, size = cuts[-1], min(3 * size, PART)
 
 
 def _by_length(texts: list[str], crew: int) -> Iterator[list[str]]:
@@ -196,8 +201,8 @@ def _by_length(texts: list[str], crew: int) -> Iterator[list[str]]:
     size = ceil(len(texts) / ceil(len(texts) / (2 * crew * PART)))
     for start in range(0, len(texts), size):
         window = sorted(texts[start : start + size], key=len, reverse=True)
-        ends = list(accumulate(map(len, window)))
-        cuts = [0, *(bisect(ends, ends[-1] * (n + 1) // crew) for n in range(crew))]
+        ends = list(accumulate(len(text) ** 1.1 for text in window))  # long ones need more repair
+        cuts = [0, *(bisect(ends, ends[-1] * n / crew) for n in range(1, crew)), len(window)]
         yield from filter(None, (window[a:b] for a, b in pairwise(cuts)))
 
 

@@ -20,7 +20,7 @@ from .text.rewrite import Edit, Rewrite
 
 DEFAULT = Decoding()
 NO_TERMS = Glossary()
-BULK = 100  # sentences; from here on, loading the graphs for long texts pays
+BULK = 32  # sentences; from here on, loading the graphs for long texts pays
 
 
 class Translator:
