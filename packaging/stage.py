@@ -10,6 +10,8 @@ from pathlib import Path
 
 from crossglass.inference import Library
 from crossglass.inference.checkpoints.catalog import STARTER
+from crossglass.inference.checkpoints.seal import seal
+from crossglass.inference.runtime.derived import ROWS
 
 HERE = Path(__file__).resolve().parent
 NOT_SHIPPED = (
@@ -30,6 +32,9 @@ def model(stage: Path) -> None:
     shutil.rmtree(stage / "library", ignore_errors=True)
     for part in "models", "compiled":
         shutil.copytree(stage / "downloads" / part, stage / "library" / part)
+    for rows in list(stage.glob(f"library/compiled/*/*/{ROWS}")):  # made again where it is needed
+        rows.unlink()
+        seal(rows.parent)
 
 
 def icons(stage: Path) -> None:

@@ -57,6 +57,16 @@ def t5(library):
     return Translator("t5-small", library=library)
 
 
+@pytest.fixture(params=[True, False], ids=["vnni", "no-vnni"])
+def vnni(request, monkeypatch):
+    """Pretend. Only the bulk graphs for VNNI need a processor that really has it."""
+    monkeypatch.setattr(
+        "crossglass.inference.runtime.model.saturates",
+        lambda folder: not request.param and (folder / "probe.onnx").exists(),
+    )
+    return request.param
+
+
 @pytest.fixture(scope="session")
 def tiny_model(tmp_path_factory):
     @functools.cache

@@ -12,7 +12,6 @@ import zlib
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import asdict
-from difflib import get_close_matches
 from importlib.resources import files
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -20,13 +19,14 @@ from weakref import WeakValueDictionary
 
 from ..alignment.aligner import Aligner
 from ..errors import InputError, ModelError, NotInstalledError
-from ..runtime.model import Model
+from ..runtime.derived import write_rows
+from ..runtime.model import Model, lacks_rows
 from ..store.files import home, write_atomically
 from .catalog import Entry, catalog
 from .seal import damaged, is_sealed, seal
 
 FORMAT = 1  # of models/ID.json
-BUILDER = 4  # raise it whenever compiled folders change, and they are rebuilt
+BUILDER = 5  # raise it whenever compiled folders change, and they are rebuilt
 PRECISIONS = ("int4", "int8", "float32")
 
 
@@ -82,6 +82,8 @@ class Library:
     def entry(self, id_: str) -> Entry:
         known = {entry.id: entry for entry in self.entries()}
         if id_ not in known:
+            from difflib import get_close_matches
+
             close = get_close_matches(id_, known, 3, 0.3) or list(known)[:3]
             raise ModelError(
                 "There is no model {name!r}. The nearest are: {close}.",
@@ -122,6 +124,9 @@ class Library:
         if (loaded := self._loaded.get((folder, threads))) is None:
             if damaged(folder):
                 raise _damage(entry)
+            if lacks_rows(folder):
+                with self.locked(id_, report):
+                    folder = self._refit(entry, folder, self.folder / place, report)
             loaded = self._loaded[folder, threads] = Loaded(entry, folder, threads)
         return loaded
 
@@ -234,19 +239,38 @@ class Library:
         checkpoints = [self.checkpoint(part) for part in entry.checkpoints]
         if any(damaged(checkpoint) for checkpoint in checkpoints):
             raise _damage(entry)
-        draft = folder.with_name("draft")
-        shutil.rmtree(draft, ignore_errors=True)
-        try:
+        with _replacing(folder) as draft:
             build(
                 entry, checkpoints, draft, precision, lambda s: report(Progress(entry.id, s)), check
             )
-            seal(draft)
-            for outdated in folder.parent.glob(f"{precision}-*"):
-                shutil.rmtree(outdated, ignore_errors=True)
-            draft.rename(folder)
-        finally:
-            shutil.rmtree(draft, ignore_errors=True)
         return folder
+
+    def _refit(self, entry: Entry, given: Path, folder: Path, report: Report) -> Path:
+        """Complete a model that was compiled on another processor, as an installer's was."""
+        if not folder.exists() or lacks_rows(folder):  # another process may have done it by now
+            with _replacing(folder) as draft:
+                for path in filter(Path.is_file, given.rglob("*")):  # without their permissions
+                    (copy := draft / path.relative_to(given)).parent.mkdir(
+                        parents=True, exist_ok=True
+                    )
+                    shutil.copyfile(path, copy)
+                write_rows(draft, lambda: report(Progress(entry.id, "compile")))
+        return folder
+
+
+@contextmanager
+def _replacing(folder: Path) -> Iterator[Path]:
+    """A draft which, once it is whole, takes the place of all compiled folders of its precision."""
+    draft = folder.with_name("draft")
+    shutil.rmtree(draft, ignore_errors=True)
+    try:
+        yield draft
+        seal(draft)
+        for outdated in folder.parent.glob(folder.name.partition("-")[0] + "-*"):
+            shutil.rmtree(outdated, ignore_errors=True)
+        draft.rename(folder)
+    finally:
+        shutil.rmtree(draft, ignore_errors=True)
 
 
 def _damage(entry: Entry) -> ModelError:

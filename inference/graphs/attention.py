@@ -10,7 +10,8 @@ from collections.abc import Sequence
 import numpy as np
 
 from .builder import Graph, Value
-from .bulk import MIDDLE, BulkGraph
+from .bulk import BulkGraph
+from .rows import MIDDLE
 
 _HEADS_FIRST, _TURNED = [0, 2, 1, 3], [0, 1, 3, 2]
 
@@ -40,7 +41,7 @@ def self_attention(
     if kind == "encoder":
         weights = g.op("Softmax", g.op("FusedMatMul", q, k, transB=1) + bias)
         return _shown(g, kind, _joined(g, weights @ v), weights, heads, size)
-    q, k = (x if g.tame else g.mixed(x, size) for x in (q, k))
+    q, k = (x if g.tame else g.mixed(x, size, 4) for x in (q, k))
     q, q_step = g.rounded(_grouped(g, q, shared), "signed")
     k, k_step = g.rounded(k, "offset")
     v, v_step = g.rounded(v, "signed")

@@ -3,7 +3,7 @@
 import json
 import shutil
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import asdict
 from pathlib import Path
 
@@ -11,8 +11,10 @@ import numpy as np
 
 from ..checkpoints.weights import Checkpoint
 from ..errors import ModelError
-from ..runtime.model import Architecture, graph_file
-from ..runtime.stored import PROBE, Stored
+from ..runtime.derived import write_rows
+from ..runtime.model import Architecture, graph_file, lacks_rows
+from ..runtime.session import PROBE
+from ..runtime.stored import Stored
 from ..runtime.vocabulary import load_vocabulary
 from .bert import BERT
 from .builder import OUTPUT, Graph
@@ -20,6 +22,7 @@ from .bulk import BulkGraph
 from .family import Family
 from .gpt import GPT
 from .marian import Marian
+from .rows import RowGraph
 from .storage import WeightFile, moments
 from .t5 import T5
 
@@ -64,17 +67,11 @@ def compile_model(
     file = WeightFile(out, tick)
     heads: dict[str, tuple[int, int]] = {}
     parameters: Counter[str] = Counter()
-    variants = ["lesions", *["bulk"] * (precision == "int8" and "decoder" in family.graphs), ""]
     for name in family.graphs:
-        for variant in variants:
-            graph = (
-                BulkGraph(file)
-                if variant == "bulk"
-                else Graph(file, precision, lesions=bool(variant))
-            )
+        for variant, graph in _variants(file, precision, bulk="decoder" in family.graphs):
             graph.tame = family.tame
             getattr(family, name)(graph)
-            graph.save(out / graph_file(name, variant))
+            graph.save(out / graph_file(name, *variant))
         heads |= {kind: (len(counts), counts[0]) for kind, counts in graph.heads.items()}
         parameters += graph.parameters
     folders = {
@@ -93,7 +90,7 @@ def compile_model(
             kind = np.float32 if precision == "float32" else np.float16
             np.save(path, moments(table) if name in tied else table.astype(kind))
             parameters["embedding"] += table.size
-    if "bulk" in variants:
+    if precision == "int8":
         _save_probe(Graph(file, precision), out / PROBE)
     writer = family.part(family.graphs[-1])
     if writer.output() == writer.embedding(family.graphs[-1]):
@@ -117,6 +114,21 @@ def compile_model(
         tied=tied,
     )
     (out / "architecture.json").write_text(json.dumps(asdict(architecture)))
+    if lacks_rows(out):
+        write_rows(out, tick)
+
+
+def _variants(
+    file: WeightFile, precision: str, *, bulk: bool
+) -> Iterator[tuple[tuple[str, bool], Graph]]:
+    """Empty graphs, each with its variant and whether it is for processors without VNNI."""
+    if precision == "int8":
+        yield ("", True), RowGraph(file, vnni=False)
+        yield ("lesions", True), RowGraph(file, vnni=False, lesions=True)
+        for vnni in (False, True) * bulk:
+            yield ("bulk", not vnni), BulkGraph(file, vnni=vnni)
+    yield ("lesions", False), Graph(file, precision, lesions=True)
+    yield ("", False), Graph(file, precision)
 
 
 def _save_probe(g: Graph, path: Path) -> None:

@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import DTypeLike
 from onnx import TensorProto, helper
 
+from ..runtime.derived import Derived
 from ..runtime.stored import WEIGHTS, Stored
 
 
@@ -21,6 +22,8 @@ class WeightFile:
         self._offsets: dict[str, int] = {}
         self.shapes: dict[str, list[tuple[int, ...]]] = {}  # of the matrices fused in a tensor
         self.bits: dict[str, int] = {}  # of those that are rounded
+        self._derived: dict[str, Derived] = {}
+        self._derived_bytes = 0
 
     def add(self, name: str, array: np.ndarray) -> None:
         self._tick()
@@ -34,13 +37,23 @@ class WeightFile:
         shape, depth = list(self.tensors[name].dims), self.shapes[name][0][1]
         return Stored(shape, depth, self._offsets[name], self._offsets[f"{name}/scales"])
 
+    def derive(self, name: str, stored: Stored, *, tame: bool) -> Derived:
+        """Give a matrix its place in the file of whole rows, which is written only where needed."""
+        if name not in self._derived:
+            self._derived[name] = Derived(stored, tame, self._derived_bytes)
+            size = stored.shape[0] * (4 + stored.depth)
+            self._derived_bytes += size + -size % 64
+        return self._derived[name]
 
-def external(name: str, dtype: DTypeLike, shape: Sequence[int], offset: int) -> TensorProto:
+
+def external(
+    name: str, dtype: DTypeLike, shape: Sequence[int], offset: int, file: str = WEIGHTS
+) -> TensorProto:
     """A graph's reference to a tensor that is kept outside it."""
     kind = np.dtype(dtype)
     tensor = TensorProto(name=name, dims=shape, data_type=helper.np_dtype_to_tensor_dtype(kind))
     tensor.data_location = TensorProto.EXTERNAL
-    place = {"location": WEIGHTS, "offset": offset, "length": prod(shape) * kind.itemsize}
+    place = {"location": file, "offset": offset, "length": prod(shape) * kind.itemsize}
     for key, value in place.items():
         tensor.external_data.add(key=key, value=str(value))
     return tensor

@@ -11,13 +11,12 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from .cache import Memory, Slot
-from .session import DTYPES, Session, default_threads, open_session
+from .derived import ROWS, signed_weights
+from .session import DTYPES, Session, default_threads, open_session, saturates, workers
 from .stored import WEIGHTS, Stored, TiedTable
 from .vocabulary import Role, Tokens, load_vocabulary
 
-MOST_BULK = (
-    1 << 30
-)  # bytes of weights; the graphs for long texts hold them again, twice as they load
+MOST_BULK = 1 << 30  # bytes of weights, which the graphs for long texts hold again
 Mix = tuple[tuple[int, float], ...]  # tokens and their weights, heaviest first
 Input = int | Mix
 
@@ -80,8 +79,14 @@ class Source(NamedTuple):
         return self.prompt if self.encoder is None else self.encoder
 
 
-def graph_file(graph: str, variant: str) -> str:
-    return f"{graph}-{variant}.onnx" if variant else f"{graph}.onnx"
+def graph_file(graph: str, variant: str, rows: bool) -> str:
+    """With `rows`, the one for processors without VNNI."""
+    return graph + f"-{variant}" * bool(variant) + ".rows" * rows + ".onnx"
+
+
+def lacks_rows(folder: Path) -> bool:
+    """Whether this processor needs `write_rows` before it can run that compiled folder."""
+    return not (folder / ROWS).exists() and saturates(folder)
 
 
 class Model:
@@ -90,6 +95,7 @@ class Model:
         self.architecture = architecture = Architecture.read(folder)
         self.ends = frozenset(architecture.ends)
         self.threads = threads or default_threads()
+        self._rows = saturates(folder)
         self._opening = {graph: Lock() for graph in architecture.folders}
         self._sessions: dict[str, Session] = {}
         self._slots: dict[str, list[Slot]] = {}
@@ -114,17 +120,20 @@ class Model:
             self.session(graph, variant)
 
     def session(self, graph: str, variant: str = "") -> Session:
-        name = graph_file(graph, variant)
+        name = graph_file(graph, variant, self._rows)
         with self._opening[graph]:
             if name not in self._sessions:
-                bulk = variant == "bulk"
-                self._sessions[name] = open_session(self.folder / name, self.threads, bulk=bulk)
+                path, threads, weights = self.folder / name, self.threads, None
+                if variant == "bulk":  # several workers run it, and take the place of its threads
+                    threads -= workers(threads) - 1
+                    weights = None if self._rows else signed_weights(path)
+                self._sessions[name] = open_session(path, threads, weights)
             return self._sessions[name]
 
     @property
     def has_bulk(self) -> bool:
         small = self.architecture.weight_bytes <= MOST_BULK
-        return small and (self.folder / graph_file("decoder", "bulk")).exists()
+        return small and (self.folder / graph_file("decoder", "bulk", self._rows)).exists()
 
     def slots(self, variant: str) -> list[Slot]:
         """What a token adds to each tensor of the KV cache."""

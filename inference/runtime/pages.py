@@ -11,7 +11,7 @@ from pathlib import Path
 from threading import Thread
 
 HUGE = 2 << 20  # bytes
-LEAST = 48  # huge pages; a smaller model gains nothing
+LEAST = 8  # huge pages; fewer are not worth a thread
 _COLLAPSE = 25  # MADV_COLLAPSE, which kernels before 6.1 refuse
 
 

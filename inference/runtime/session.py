@@ -8,7 +8,6 @@ from typing import TypeAlias
 import numpy as np
 
 from .pages import huge_pages
-from .stored import PROBE, bulk_weights
 
 # onnxruntime reports to its maker by default, and reads this variable only as it loads.
 os.environ["ORT_DISABLE_TELEMETRY"] = "1"
@@ -17,6 +16,7 @@ import onnxruntime
 
 onnxruntime.disable_telemetry_events()
 
+PROBE = "probe.onnx"  # multiplies bytes by a matrix of 127s
 Session: TypeAlias = onnxruntime.InferenceSession
 DTYPES: dict[str, np.dtype] = {
     "tensor(float)": np.dtype(np.float32),
@@ -37,10 +37,12 @@ def workers(threads: int) -> int:
     return min(threads, 4)
 
 
-def open_session(path: Path, threads: int, *, bulk: bool = False) -> Session:
-    """A `bulk` session is run by several workers at once, which take the place of its threads."""
+def open_session(
+    path: Path, threads: int, weights: Mapping[str, np.ndarray] | None = None
+) -> Session:
+    """`weights` stand in for those of the graph's tensors that are in no file."""
     options = onnxruntime.SessionOptions()
-    options.intra_op_num_threads = threads - workers(threads) + 1 if bulk else threads
+    options.intra_op_num_threads = threads
     options.log_severity_level = 4
     options.enable_mem_pattern = False  # the shapes change with every step
     # The graphs are fused already, and the optimiser breaks row-wise QuantizeLinear's scales.
@@ -49,16 +51,17 @@ def open_session(path: Path, threads: int, *, bulk: bool = False) -> Session:
     options.add_session_config_entry("session.intra_op.spin_duration_us", "600")
     if path.name.startswith("encoder"):  # its idle threads would spin on the decoder's cores
         options.add_session_config_entry("session.force_spinning_stop", "1")
-    if bulk:
-        weights = bulk_weights(path, 63 if saturates(path.with_name(PROBE)) else 127)
+    if weights:
         values = list(map(onnxruntime.OrtValue.ortvalue_from_numpy, weights.values()))
         options.add_external_initializers(list(weights), values)
     with huge_pages():
         return Session(str(path), options, providers=["CPUExecutionProvider"])
 
 
-def saturates(probe: Path) -> bool:
-    """Whether sums of full bytes overflow here, as they do on x86 processors without VNNI."""
+def saturates(folder: Path) -> bool:
+    """Whether this model's sums of bytes overflow here, as they do on x86 without VNNI."""
+    if not (probe := folder / PROBE).exists():  # it is not int8
+        return False
     (total,) = open_session(probe, 1).run(None, {"x": np.full((8, 64), 255, np.uint8)})
     return bool((total != 255 * 127 * 64).any())
 

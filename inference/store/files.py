@@ -3,7 +3,6 @@
 import os
 import shutil
 from pathlib import Path
-from uuid import uuid4
 
 from platformdirs import user_data_path
 
@@ -18,7 +17,7 @@ def write_atomically(path: Path, data: bytes, *, private: bool = False) -> None:
     if path.exists() and not path.is_file():  # such as a pipe, which cannot be replaced
         path.write_bytes(data)
         return
-    draft = path.with_name(f".{uuid4().hex}.part")
+    draft = path.with_name(f".{os.urandom(16).hex()}.part")
     mode = 0o600 if private else 0o666
     try:
         with open(draft, "xb", opener=lambda name, flags: os.open(name, flags, mode)) as file:

@@ -22,13 +22,8 @@ SETTINGS = {
     "default": {},
     "bare": {"bare": True},  # the default beam, with no text pipeline in front of it
     "greedy": {"decoding": GREEDY, "repair": False},
-    # Greedy again: with the graphs for short texts, and with the weights for x86 without VNNI.
+    # Greedy again, with the graphs for short texts.
     "short": {"decoding": GREEDY, "repair": False, "patch": ("translator.BULK", 10**9)},
-    "no-vnni": {
-        "decoding": GREEDY,
-        "repair": False,
-        "patch": ("runtime.session.saturates", lambda _: True),
-    },
     "float32": {"decoding": GREEDY, "repair": False, "precision": "float32"},
     "int4": {"decoding": GREEDY, "repair": False, "precision": "int4"},
     "beam": {"repair": False},

@@ -17,7 +17,7 @@ from crossglass.inference import (
 )
 from crossglass.inference.errors import InputError, ModelError
 from crossglass.inference.exports import to_json
-from crossglass.inference.job import MOST_CHARACTERS
+from crossglass.inference.job import MOST_CHARACTERS, _by_length, _in_order
 
 EN_DE = Pair.of("en", "de")
 
@@ -202,6 +202,17 @@ def test_a_long_text_is_shared_among_workers_and_comes_back_in_order(library, t5
         name, _, count, _ = line.split()[-4:]
         assert name in translated
         assert f"{count} Bücher" in translated
+
+
+@pytest.mark.parametrize("share", [_in_order, _by_length])
+@pytest.mark.parametrize("crew", [1, 2, 4])
+def test_every_sentence_is_in_exactly_one_part(share, crew):
+    for count in *range(1, 300), 1023, 2049, 5000:
+        texts = [str(n) * (n * n % 37 + 1) for n in range(count)]
+        parts = list(share(texts, crew))
+        assert all(parts)
+        joined = [text for part in parts for text in part]
+        assert joined == texts if share is _in_order else sorted(joined) == sorted(texts)
 
 
 def test_leaving_a_long_job_stops_its_workers(library, t5):

@@ -3,6 +3,7 @@
 import errno
 import os
 import pickle
+import shutil
 import socket
 import subprocess
 import sys
@@ -122,6 +123,28 @@ def test_a_full_disk_leaves_nothing_half_made(shelf, monkeypatch):
     assert shelf.installed() == list(shelf.folder.glob("compiled/*/*")) == []
     shelf.install(ID, check=False)
     assert works(shelf)
+
+
+@pytest.mark.parametrize("bundled", [True, False])
+def test_a_model_from_a_processor_with_vnni_works_on_one_without(
+    shelf, tmp_path, monkeypatch, bundled
+):
+    monkeypatch.setattr("crossglass.inference.runtime.model.saturates", lambda _: False)
+    shelf.install(ID, check=False)
+    shutil.rmtree(shelf.folder / "checkpoints")
+    if bundled:
+        shelf.folder.rename(tmp_path / "library")
+        monkeypatch.setattr(sys, "_MEIPASS", str(tmp_path), raising=False)
+    monkeypatch.setattr("crossglass.inference.runtime.model.saturates", lambda _: True)
+    assert works(shelf)
+    (rows,) = tmp_path.rglob("rows.bin")
+    assert rows.is_relative_to(shelf.folder)
+    written = rows.stat().st_mtime_ns
+    assert works(shelf)
+    assert rows.stat().st_mtime_ns == written
+    rows.write_bytes(b"")
+    with pytest.raises(ModelError, match="damaged"):
+        works(shelf)
 
 
 def test_a_killed_install_resumes(shelf, hub):

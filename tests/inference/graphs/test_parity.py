@@ -7,7 +7,6 @@ import tiny
 from crossglass.inference.runtime.encode import Lesions, encode
 from crossglass.inference.runtime.model import Model, Prompts, Source
 from crossglass.inference.runtime.run import NO_SLOTS, Feed, Options, Run
-from crossglass.inference.runtime.stored import bulk_weights
 from crossglass.inference.runtime.vocabulary import Role, Tokens
 
 with np.load(tiny.REFERENCE / "values.npz") as stored:
@@ -106,13 +105,13 @@ def test_bridge_at_zero_is_exactly_its_gpt(tiny_model, precision):
 
 
 @pytest.mark.parametrize("name", tiny.DECODERS)
-def test_fewer_bits_are_less_exact(tiny_model, name):
+def test_fewer_bits_are_less_exact(tiny_model, vnni, name):
     errors = []
     for precision in "int8", "int4":
-        model = tiny_model(name, precision)
+        model = tiny_model.__wrapped__(name, precision)
         logprobs = step_by_step(model, source_for(model), tiny.TARGET)[2]
         errors.append(np.abs(logprobs - VALUES[f"{name}/logprobs"]).mean())
-    assert errors[0] < 0.05
+    assert errors[0] < (0.05 if vnni else 0.08)  # whole rows are as coarse as in a bulk graph
     assert errors[0] < errors[1] < 0.8
 
 
@@ -183,13 +182,14 @@ def test_embeddings_are_the_same_on_systems_without_pread(tiny_model, monkeypatc
     np.testing.assert_array_equal(model.embed("decoder", ids), wanted)
 
 
-def test_where_bytes_saturate_no_two_products_can_overflow(tiny_model):
-    graph = tiny_model("t5", "int8").folder / "decoder-bulk.onnx"
-    full, small = (bulk_weights(graph, largest) for largest in (127, 63))
-    for name in (name for name in full if name.endswith("whole")):
-        assert 2 * 255 * int(np.abs(small[name]).max()) < 2**15
-        a, b = (made[name] * made[name.replace("whole", "scale")] for made in (full, small))
-        np.testing.assert_allclose(a, b, atol=np.abs(a).max() / 63)
+@pytest.mark.parametrize("name", ["t5", "llama"])
+def test_a_lesion_that_touches_nothing_rounds_as_the_ordinary_graph(tiny_model, vnni, name):
+    model, nothing = tiny_model.__wrapped__(name, "int8"), Lesions(muted=frozenset({("", 0, 0)}))
+    whole, harmed = (
+        step_by_step(model, source_for(model), tiny.TARGET, lesions=lesions)[2]
+        for lesions in (Lesions(), nothing)
+    )
+    np.testing.assert_allclose(whole, harmed, atol=1e-5)
 
 
 @pytest.mark.parametrize("name", ["t5", "flan", "llama", "qwen2"])
