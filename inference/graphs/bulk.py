@@ -9,17 +9,22 @@ from onnx import TensorProto, numpy_helper
 
 from .builder import Value
 from .rows import MIDDLE, RowGraph
+from .storage import WeightFile
 
 PART = 8192  # the most tokens of the vocabulary that are scored at a time
 Bytes = Literal["signed", "offset", "positive"]
 
 
 class BulkGraph(RowGraph):
+    def __init__(self, file: WeightFile, *, vnni: bool) -> None:
+        super().__init__(file)
+        self._vnni = vnni
+
     def rounded(self, x: Value, kind: Bytes) -> tuple[Value, Value]:
         """`x` as bytes, and for each row what one level is worth. A product needs one side signed."""
         peak = self.op("ReduceMax", x if kind == "positive" else self.op("Abs", x), [-1])
         # Without VNNI, the sum of two products would overflow if signed bytes were full.
-        largest = {"positive": 255, "offset": 127, "signed": 127 if self.vnni else 63}[kind]
+        largest = {"positive": 255, "offset": 127, "signed": 127 if self._vnni else 63}[kind]
         step = self._step(peak, largest, 4)
         return self._by_row(x, step, kind), step
 

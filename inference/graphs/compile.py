@@ -123,8 +123,8 @@ def _variants(
 ) -> Iterator[tuple[tuple[str, bool], Graph]]:
     """Empty graphs, each with its variant and whether it is for processors without VNNI."""
     if precision == "int8":
-        yield ("", True), RowGraph(file, vnni=False)
-        yield ("lesions", True), RowGraph(file, vnni=False, lesions=True)
+        yield ("", True), RowGraph(file)
+        yield ("lesions", True), RowGraph(file, lesions=True)
         for vnni in (False, True) * bulk:
             yield ("bulk", not vnni), BulkGraph(file, vnni=vnni)
     yield ("lesions", False), Graph(file, precision, lesions=True)

@@ -22,11 +22,8 @@ MIDDLE = np.uint8(128)  # the zero of a byte that has no sign
 
 
 class RowGraph(Graph):
-    """Without `vnni` its weights have no sign: sums of signed bytes would saturate."""
-
-    def __init__(self, file: WeightFile, *, vnni: bool, lesions: bool = False) -> None:
+    def __init__(self, file: WeightFile, *, lesions: bool = False) -> None:
         super().__init__(file, "int8", lesions=lesions)
-        self.vnni = vnni
         self._derived: dict[str, Derived] = {}
         self._rounded: dict[Value, tuple[Value, Value, np.uint8]] = {}
 
@@ -35,14 +32,13 @@ class RowGraph(Graph):
 
     def _product(self, x: Value, name: str, stored: Stored, *, tame: bool) -> Value:
         derived = self._derived[name] = self._file.derive(name, stored, tame=tame)
-        rows, kind = stored.shape[0], np.int8 if self.vnni else np.uint8
+        rows, depth = stored.shape[0], stored.depth
         scale = self._given(f"{name}/scale", np.float32, [rows], derived.offset)
-        whole = self._given(f"{name}/whole", kind, [stored.depth, rows], derived.offset + 4 * rows)
+        whole = self._given(f"{name}/whole", np.int8, [depth, rows], derived.offset + 4 * rows)
         if x not in self._rounded:
-            self._rounded[x] = self._bytes(x, stored.depth, tame=tame)
+            self._rounded[x] = self._bytes(x, depth, tame=tame)
         levels, peak, zero = self._rounded[x]
-        zeros = [zero] if self.vnni else [zero, MIDDLE]
-        return self.op("MatMulIntegerToFloat", levels, whole, peak, scale, *zeros)
+        return self.op("MatMulIntegerToFloat", levels, whole, peak, scale, zero)
 
     def _bytes(self, x: Value, depth: int, *, tame: bool) -> tuple[Value, Value, np.uint8]:
         """`x` as bytes, what 127 levels are worth in each row, and the level that is zero."""

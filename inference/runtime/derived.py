@@ -32,10 +32,10 @@ def mixer(depth: int) -> np.ndarray:
     return np.where(odd, -(size**-0.5), size**-0.5).astype(np.float32)
 
 
-def signed_weights(graph: Path) -> dict[str, np.ndarray]:
+def vnni_weights(graph: Path) -> dict[str, np.ndarray]:
     """The tensors that a graph for VNNI lacks."""
     made: dict[str, np.ndarray] = {}
-    for name, _, whole, scale in _derive([graph.with_suffix(".json")]):
+    for name, _, whole, scale in _derive([graph.with_suffix(".json")], vnni=True):
         made |= {f"{name}/whole": whole, f"{name}/scale": scale}
     return made
 
@@ -43,14 +43,14 @@ def signed_weights(graph: Path) -> dict[str, np.ndarray]:
 def write_rows(folder: Path, tick: Callable[[], None] = lambda: None) -> None:
     """Add to a compiled folder what its graphs for processors without VNNI read."""
     with (folder / ROWS).open("wb") as file:
-        for _, offset, whole, scale in _derive(sorted(folder.glob("*.rows.json"))):
+        for _, offset, whole, scale in _derive(sorted(folder.glob("*.rows.json")), vnni=False):
             tick()
             file.seek(offset)
             file.write(scale.data)
-            file.write((whole.view(np.uint8) ^ 128).data)
+            file.write(whole.data)
 
 
-def _derive(lists: list[Path]) -> Iterator[tuple[str, int, np.ndarray, np.ndarray]]:
+def _derive(lists: list[Path], *, vnni: bool) -> Iterator[tuple[str, int, np.ndarray, np.ndarray]]:
     """For each matrix that the graphs' lists name: its offset, int8 [depth, rows], and scales."""
     matrices = {k: v for path in lists for k, v in json.loads(path.read_bytes()).items()}
     with lists[0].with_name(WEIGHTS).open("rb") as file:
@@ -67,7 +67,19 @@ def _derive(lists: list[Path]) -> Iterator[tuple[str, int, np.ndarray, np.ndarra
                 values = values.reshape(len(values), -1)[:, :depth]
                 if not tame:
                     values = (values.reshape(len(values), -1, len(mix)) @ mix).reshape(-1, depth)
-                scale[some] = np.abs(values).max(1) / 127 + 1e-30
+                scale[some] = _peaks(values, vnni=vnni) / 127 + 1e-30
                 values /= scale[some, None]
                 whole[:, some] = np.rint(values, out=values).astype(np.int8).T
             yield name, offset, whole, scale / 127  # a token's own scale is that of 127 levels
+
+
+def _peaks(rows: np.ndarray, *, vnni: bool) -> np.ndarray:
+    """What 127 levels must be worth in each row.
+
+    Without VNNI, the products of two neighbours are first added in 16 bits. Those hold 255 * 128,
+    so nothing saturates if each pair's sum fits too. That costs far less than a bit of each.
+    """
+    peaks = np.abs(rows).max(1)
+    if vnni:
+        return peaks
+    return np.maximum(peaks, np.abs(rows[:, :-1:2] + rows[:, 1::2]).max(1))

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from .cache import Memory, Slot
-from .derived import ROWS, signed_weights
+from .derived import ROWS, vnni_weights
 from .session import DTYPES, Session, default_threads, open_session, saturates, workers
 from .stored import WEIGHTS, Stored, TiedTable
 from .vocabulary import Role, Tokens, load_vocabulary
@@ -126,7 +126,7 @@ class Model:
                 path, threads, weights = self.folder / name, self.threads, None
                 if variant == "bulk":  # several workers run it, and take the place of its threads
                     threads -= workers(threads) - 1
-                    weights = None if self._rows else signed_weights(path)
+                    weights = None if self._rows else vnni_weights(path)
                 self._sessions[name] = open_session(path, threads, weights)
             return self._sessions[name]
 
