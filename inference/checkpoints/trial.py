@@ -48,12 +48,13 @@ def build(
         if code.startswith(">>") and len(model.source_vocabulary.split(code, framed=True)[0]) != 2:
             raise ModelError("{name} does not know the target {code}.", name=entry.id, code=code)
     if check:
-        for bulk in {False, model.has_bulk}:
-            _try_translation(model, entry, pairs[0], bulk)
+        if model.has_bulk:  # in a model of its own, whose memory is free again for the rest
+            _try_translation(Model(out), entry, pairs[0], bulk=True)
+        _try_translation(model, entry, pairs[0], bulk=False)
     calibrate(model, {pair: entry.prompts(pair) for pair in pairs}).write(out)
 
 
-def _try_translation(model: Model, entry: Entry, pair: Pair, bulk: bool) -> None:
+def _try_translation(model: Model, entry: Entry, pair: Pair, *, bulk: bool) -> None:
     task = Task(model.source(entry.prompts(pair), pair.source.known))
     (search,) = finish(decode(model, [task], Decoding(), bulk=bulk))
     text = model.vocabulary.spell(search.best.tokens, model.ends)[0]

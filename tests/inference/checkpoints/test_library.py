@@ -188,7 +188,7 @@ def test_a_model_that_fails_its_trial_is_not_offered(shelf):
 
 
 def test_if_int8_is_at_fault_it_compiles_finer(shelf, monkeypatch):
-    def only_exact(model, *_):
+    def only_exact(model, *_, **__):
         if model.architecture.precision != "float32":
             raise trial.FailedTrialError("garbled")
 
