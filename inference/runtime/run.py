@@ -161,12 +161,14 @@ class Run:
             rows = self._pruned(rows) if self._options.prune else rows
             self._moved |= self._cache.reserve(unread + reads, max(map(len, rows)))
         self.clock += perf_counter() - began
-        predictions, start = [], 0
+        predictions, start, calls = [], 0, 0
         while start < len(rows):  # prompts go a few at a time, as an encoder's sources do
             size = max(CHUNK // sum(_widths(rows[start : start + 1])), 1) if unread else len(rows)
             predictions += self._run(rows[start : start + size], slice(start, start + size))
-            start += size
+            start, calls = start + size, calls + 1
         self._cache.used += unread + reads
+        if calls > 1:  # the first sentences had to wait for the last
+            return [[one._replace(clock=self.clock) for one in row] for row in predictions]
         return predictions
 
     def _run(self, rows: Sequence[Sequence[Feed]], part: slice) -> list[list[Prediction]]:

@@ -152,6 +152,15 @@ def test_a_bulk_batch_of_beams_is_as_each_would_be_alone(tiny_model, name):
     assert np.abs(last_step(sources) - alone).mean((1, 2)).max() < 0.03
 
 
+def test_the_wait_for_other_prompts_counts_towards_the_first_token(tiny_model):
+    model = tiny_model("llama")
+    sources = [model.source(Prompts(None, "Say: {text}:"), "a dog, " * 20)] * 8
+    run = Run(model, sources, Options())
+    opened = run.step([[Feed(NO_SLOTS, s.prompt.ids.tolist())] for s in sources])
+    assert len(run.outputs["top_ids"]) < len(sources)  # they took several runs of the graph
+    assert {row[0].clock for row in opened} == {run.clock}
+
+
 def test_scoring_the_vocabulary_in_parts_changes_nothing(tiny_model, monkeypatch):
     models = [tiny_model("marian", "int8")]
     monkeypatch.setattr("crossglass.inference.graphs.bulk.PART", 110)
