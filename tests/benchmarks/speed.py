@@ -15,7 +15,8 @@ import onnx
 import peers
 
 from crossglass.inference import Decoding, Library, Pair
-from crossglass.inference.runtime.session import default_threads
+from crossglass.inference.runtime.model import graph_file
+from crossglass.inference.runtime.session import default_threads, saturates
 
 ROUND = 5  # sentences that one engine does before the next has its turn
 BATCHES = (32, 64), (32,)  # CTranslate2's fastest, for greedy decoding and for beams
@@ -80,9 +81,9 @@ def share_of_bandwidth(translator, pair, lines, threads):
     limit = sum(array.nbytes for array in arrays) / best
     result = common.by_line(translator, lines, pair, decoding=Decoding(beam=1), attention=True)[0]
     step = np.median(np.concatenate([s.sentence.timings.tokens for s in result.segments]))
-    graph = onnx.load(
-        translator.load(translator.model).folder / "decoder.onnx", load_external_data=False
-    )
+    folder = translator.load(translator.model).folder
+    path = folder / graph_file("decoder", "", saturates(folder))
+    graph = onnx.load(path, load_external_data=False)
     facts = (entry for tensor in graph.graph.initializer for entry in tensor.external_data)
     rate = sum(int(entry.value) for entry in facts if entry.key == "length") / step
     return f"A greedy step of {translator.model} reads weights at {rate / limit:.0%} of the {limit / 1e9:.0f} GB/s that memory gives."
